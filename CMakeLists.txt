@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(vkdyno VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A dynamometer for Vulkan compute")
+
+option(VKDYNO_TESTS "Build the tests and the product's own benchmarks" ON)
+option(VKDYNO_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/settings.cmake)
+include(cmake/targets.cmake)
+
+# Imports point one way: each folder uses only folders above it in this list.
+add_subdirectory(core)
+add_subdirectory(stats)
+add_subdirectory(engine)
+add_subdirectory(db)
+add_subdirectory(api)
+add_subdirectory(server)
+add_subdirectory(cli)
+
+if(VKDYNO_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
