@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/codec.hpp"
+#include "core/time.hpp"
+
+namespace vkdyno::core {
+
+struct Commit {
+  std::string id;
+  std::string branch;  ///< Empty means the project's main branch.
+  std::optional<Time> time;
+  std::string parent;
+  std::optional<std::int64_t> position;
+  std::string subject;
+  bool dirty = false;
+
+  bool operator==(const Commit&) const = default;
+};
+
+void describe(Codec& codec, Commit& commit);
+
+}  // namespace vkdyno::core

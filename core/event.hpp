@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/job.hpp"
+
+namespace vkdyno::core {
+
+enum class EventKind { job, progress, project, device };
+VKDYNO_ENUM_NAMES(EventKind, "job", "progress", "project", "device")
+
+/// Says that something changed. Clients fetch the details that they want.
+struct Event {
+  EventKind kind = EventKind::job;
+  std::string project;
+  std::optional<std::int64_t> id;
+  std::optional<JobState> state;
+  std::optional<Progress> progress;
+};
+
+void describe(Codec& codec, Event& event);
+
+}  // namespace vkdyno::core

@@ -1,0 +1,55 @@
+// JSON for any type that core/codec.hpp can describe. Only the files behind this header, and the
+// few that handle JSON of no fixed shape, include nlohmann/json.hpp.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "core/codec.hpp"
+#include "core/function_ref.hpp"
+
+namespace vkdyno::core {
+
+using Json = nlohmann::json;
+using CodecStep = FunctionRef<void(Codec&)>;
+
+inline constexpr std::size_t max_json_depth = 32;
+inline constexpr std::size_t max_json_values = 4'000'000;
+
+enum class Reading {
+  strict,   ///< Users' input: unknown fields are errors, and limits hold.
+  trusted,  ///< What this product wrote, perhaps in another release: neither is checked.
+};
+
+/// Refuses malformed text and repeated keys, and in strict reading what is past the limits above.
+Json parse_json(std::string_view text, Reading reading = Reading::strict);
+
+void read_json(std::string_view text, Reading reading, CodecStep visit);
+std::string write_json(CodecStep visit);
+
+/// Returns the schema of the visited value, and adds the named types that it uses to `components`.
+Json write_schema(Json& components, CodecStep visit);
+
+template <class T>
+T from_json(std::string_view text, Reading reading = Reading::strict, const Rule& rule = {}) {
+  T value{};
+  read_json(text, reading, [&](Codec& codec) { codec.visit(value, rule); });
+  return value;
+}
+
+/// Compact, with fields in the order of their description. Bytes that are not UTF-8 become U+FFFD.
+template <class T>
+std::string to_json(const T& value) {
+  return write_json([&](Codec& codec) { codec.visit(const_cast<T&>(value)); });
+}
+
+/// Lets a table name a type, for write_schema().
+template <class T>
+void visit_example(Codec& codec) {
+  T value{};
+  codec.visit(value);
+}
+
+}  // namespace vkdyno::core

@@ -1,0 +1,49 @@
+#include "core/result.hpp"
+
+namespace vkdyno::core {
+
+void describe(Codec& codec, Quantity& quantity) {
+  codec.type("Quantity");
+  codec.required("benchmark", quantity.benchmark, "The benchmark's name.",
+                 {.min_length = 1, .max_length = 1024});
+  codec.optional("params", quantity.params, "Its parameters.", {.max_items = max_params});
+  codec.required("metric", quantity.metric, "What is measured.", name_rule);
+  codec.optional("unit", quantity.unit, "The unit of the values.");
+  codec.required("better", quantity.better, "The direction of an improvement.");
+}
+
+void describe(Codec& codec, Result& result) {
+  // Sums of squares of values in this range stay finite.
+  constexpr Rule values{.min = -1e100, .max = 1e100, .max_items = max_rounds};
+  constexpr Rule warnings{.max_length = 4096, .max_items = 64, .multiline = true};
+
+  codec.type("Result");
+  describe(codec, static_cast<Quantity&>(result));
+  codec.optional("status", result.status, "Only `ok` has a value.");
+  codec.sparse("reason", result.reason, "The missing feature, or the cause of the failure.",
+               message_rule);
+  codec.optional("value", result.value,
+                 "The estimate from the rounds. In a report, it may stand for a single round.",
+                 values);
+  codec.optional("interval", result.interval, "The value's 95% interval; it needs two rounds.");
+  codec.optional("rounds", result.rounds, "One value for each independent run.", values);
+  codec.optional("verified", result.verified, "The output was checked against a reference.");
+  codec.sparse("exact", result.exact, "A count with no noise, so that any change is real.");
+  codec.optional("warnings", result.warnings, "What to know before trusting it.", warnings);
+  codec.optional("series", result.series, "The id of its series, given by the daemon.");
+  codec.sparse("definition", result.definition,
+               "The version of a built-in. Values of different versions are not compared.",
+               {.min = 0});
+  codec.sparse("shader_hash", result.shader_hash, "Identifies the code that ran.");
+  codec.sparse("size", result.size, "The calibrated amount of work in a sample.", {.min = 0});
+  codec.optional("clock_reference_ns", result.clock_reference_ns,
+                 "The time of the clock guard's reference kernel beside the samples.", {.min = 0});
+  codec.sparse("samples_ns", result.samples_ns, "The timed spans of each round.", {.min = 0});
+
+  const bool has_numbers = result.value || !result.rounds.empty();
+  const bool ok = result.status == Status::ok;
+  codec.check(has_numbers || !ok, "rounds", "needs at least one value, unless `status` is given");
+  codec.check(!has_numbers || ok, "status", "must be \"ok\" for a result that has values");
+}
+
+}  // namespace vkdyno::core

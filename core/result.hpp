@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/codec.hpp"
+#include "core/interval.hpp"
+#include "core/params.hpp"
+
+namespace vkdyno::core {
+
+enum class Better { higher, lower };
+VKDYNO_ENUM_NAMES(Better, "higher", "lower")
+
+enum class Status { ok, unsupported, failed };
+VKDYNO_ENUM_NAMES(Status, "ok", "unsupported", "failed")
+
+inline constexpr std::size_t max_rounds = 1000;
+
+/// What is measured. With a project and a device, it names a series.
+struct Quantity {
+  std::string benchmark;
+  Params params;
+  std::string metric;
+  std::string unit;
+  Better better = Better::lower;
+
+  bool operator==(const Quantity&) const = default;
+};
+
+/// One metric of one benchmark in one job.
+struct Result : Quantity {
+  Status status = Status::ok;
+  std::string reason;
+  std::optional<double> value;
+  std::optional<Interval> interval;
+  std::vector<double> rounds;
+  bool verified = false;
+  bool exact = false;
+  std::vector<std::string> warnings;
+
+  std::optional<std::int64_t> series;
+  int definition = 0;
+  std::string shader_hash;
+  std::int64_t size = 0;
+  std::optional<double> clock_reference_ns;
+  std::vector<std::vector<double>> samples_ns;
+
+  bool operator==(const Result&) const = default;
+};
+
+void describe(Codec& codec, Quantity& quantity);
+void describe(Codec& codec, Result& result);
+
+}  // namespace vkdyno::core

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace vkdyno::core {
+
+/// Text in aligned columns. Cells may hold users' text: control characters are not passed on.
+class Table {
+ public:
+  enum class Align { left, right };
+  struct Column {
+    std::string title;
+    Align align = Align::left;
+  };
+
+  explicit Table(std::vector<Column> columns);
+
+  /// A short row is padded with empty cells.
+  void add(std::vector<std::string> cells);
+
+  /// One line a row, after the titles. Columns with no text in any row are left out.
+  std::string text() const;
+
+ private:
+  std::vector<Column> columns_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+}  // namespace vkdyno::core

@@ -1,0 +1,50 @@
+// Small operations on names and numbers that users type.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace vkdyno::core {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+
+/// Splits at each separator; n separators give n + 1 pieces.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+template <class Range>
+std::string join(const Range& pieces, std::string_view separator) {
+  std::string joined;
+  bool first = true;
+  for (const auto& piece : pieces) {
+    if (!first) joined += separator;
+    joined += piece;
+    first = false;
+  }
+  return joined;
+}
+
+/// Empty unless the whole text is one number.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+/// Empty unless the whole text is one finite number.
+std::optional<double> parse_number(std::string_view text);
+
+/// `*` matches any run of characters and `?` any one; ASCII case is ignored.
+bool glob_matches(std::string_view pattern, std::string_view text);
+bool is_glob(std::string_view text);
+
+/// Users' text for a message: in quotes, and cut short when it is long.
+std::string in_quotes(std::string_view text);
+
+/// Users' text for a terminal: control characters become spaces.
+std::string printable(std::string_view text);
+
+/// `unknown KIND "given"`, followed by the nearest known name, or else by the choices when few.
+std::string unknown_name(std::string_view kind, std::string_view given,
+                         std::span<const std::string_view> known);
+
+}  // namespace vkdyno::core

@@ -1,0 +1,46 @@
+// The engine's front door. Nothing here loads a Vulkan driver: that happens only in runners, which
+// are short-lived child processes.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/assignment.hpp"
+#include "core/catalogue.hpp"
+#include "core/device.hpp"
+#include "core/job.hpp"
+
+namespace vkdyno::engine {
+
+/// What the engine needs from the machine that it runs on.
+struct Setup {
+  std::filesystem::path runner;  ///< The runner's executable.
+  std::filesystem::path cache;   ///< Holds compiled shaders.
+  std::string host;              ///< Tells this machine's devices from those of others.
+};
+
+/// The runner beside this program, the user's cache folder, and the machine's name.
+Setup default_setup();
+
+/// The built-in benchmarks and suites.
+const core::Catalogue& catalogue();
+
+/// This machine's Vulkan devices, most preferred first. Throws `unavailable`, with the cause and
+/// what to install, when there is none.
+std::vector<core::Device> list_devices(const Setup& setup);
+
+using ProgressSink = std::function<void(const core::Progress&)>;
+
+/// Runs a job, waiting first for any other job on that device of this host. What goes wrong with a
+/// benchmark is in its result, and what keeps the whole job from running is in `error`. After a
+/// stop request it returns promptly, with the results that are complete.
+///
+/// Throws only for a job that select_cases() refuses.
+core::Outcome run_job(const Setup& setup, const core::Device& device, const core::JobSpec& spec,
+                      const core::Sizes& sizes, const std::stop_token& stop,
+                      const ProgressSink& on_progress);
+
+}  // namespace vkdyno::engine

@@ -1,0 +1,112 @@
+#include "core/json.hpp"
+
+#include <format>
+#include <random>
+
+#include <doctest/doctest.h>
+
+#include "core/job.hpp"
+#include "core/report.hpp"
+#include "tests/support/checks.hpp"
+
+using namespace vkdyno::core;
+using vkdyno::test::contains;
+using vkdyno::test::error_of;
+
+namespace {
+
+Error refusal(std::string_view text) {
+  return error_of([&] { from_json<JobSpec>(text); });
+}
+
+std::string random_text(std::mt19937_64& random) {
+  const std::array pieces{"a", "Z", "\"", "\\", "/", "é", "日", "😀", " ", "<b>", "{", "0"};
+  std::string text;
+  for (auto n = 1 + random() % 8; n > 0; --n) text += pieces.at(random() % pieces.size());
+  return text;
+}
+
+Job random_job(std::mt19937_64& random) {
+  std::lognormal_distribution<double> number(0, 20);
+  Job job;
+  job.id = static_cast<std::int64_t>(random() >> 1U);
+  job.state = static_cast<JobState>(random() % 5);
+  job.created_at = Time(std::chrono::milliseconds(random() % 4'000'000'000'000));
+  job.origin = {random_text(random), Commit{.id = random_text(random), .dirty = random() % 2 == 0}};
+  for (auto n = random() % 4; n > 0; --n) {
+    Result result{{random_text(random), {}, random_text(random), "ns", Better::higher}};
+    result.params = {
+        {random_text(random), random_text(random)}, {"n", std::int64_t{-3}}, {"x", 0.5}};
+    result.rounds = {number(random), -number(random)};
+    result.interval = Interval{number(random), number(random)};
+    job.results.push_back(result);
+  }
+  return job;
+}
+
+}  // namespace
+
+TEST_CASE("a job reads with shorthands and defaults") {
+  const auto spec = from_json<JobSpec>(R"({"commit": "abc", "rounds": 5.0, "device": null,
+      "benchmarks": ["alu/*", {"name": "m", "params": {"a": [1, 2.5], "b": "x"}}]})");
+  CHECK(spec.project == "default");
+  CHECK(spec.commit->id == "abc");
+  CHECK(spec.rounds == 5);
+  CHECK(spec.target_precision() == 0.0025);
+  CHECK(spec.benchmarks.at(0).name == "alu/*");
+  CHECK(spec.benchmarks.at(1).params == Sweep{{"a", {std::int64_t{1}, 2.5}}, {"b", {"x"}}});
+}
+
+TEST_CASE("a byte-order mark and CRLF change nothing") {
+  CHECK(from_json<JobSpec>("\xEF\xBB\xBF{\r\n\"benchmarks\": [\"a\"]}\r\n") ==
+        from_json<JobSpec>(R"({"benchmarks":["a"]})"));
+}
+
+TEST_CASE("errors name the field and the cause") {
+  const auto cases = std::to_array<std::array<std::string_view, 3>>({
+      {R"({"benchmark": ["a"]})", "benchmark", R"(did you mean "benchmarks"?)"},
+      {R"({})", "benchmarks", "is required"},
+      {R"({"benchmarks": []})", "benchmarks", "must not be empty"},
+      {R"({"benchmarks": [3]})", "benchmarks[0]", "must be a string or an object, not 3"},
+      {R"({"benchmarks": [{"nam": "a"}]})", "benchmarks[0].nam", "unknown field"},
+      {R"({"benchmarks": ["a"], "rounds": 0})", "rounds", "at least 1"},
+      {R"({"benchmarks": ["a"], "rounds": 1.5})", "rounds", "whole number"},
+      {R"({"benchmarks": ["a"], "mode": "chek"})", "mode", R"(did you mean "check"?)"},
+      {R"({"benchmarks": ["a"], "project": "a\nb"})", "project", "control characters"},
+      {R"({"benchmarks": ["a"], "commit": {"id": "a", "time": "noon"}})", "commit.time", "3339"},
+      {R"({"benchmarks": ["a"], "benchmarks": ["b"]})", "", "given twice"},
+      {R"({"benchmarks": )", "", "malformed JSON: parse error at line 1, column 16"},
+      {R"([])", "", "must be an object"},
+  });
+  for (const auto& [text, field, cause] : cases) {
+    const Error error = refusal(text);
+    CHECK(error.field() == field);
+    CHECK(contains(error.what(), cause));
+  }
+  CHECK(contains(refusal(std::string(1'000'000, '[')).what(), "nested more than 32 deep"));
+}
+
+TEST_CASE("trusted text may have fields from another release") {
+  CHECK(from_json<Commit>(R"({"id": "a", "novel": 1})", Reading::trusted).id == "a");
+}
+
+TEST_CASE("only an ok result has values") {
+  const auto read = [](std::string_view rest) {
+    from_json<Result>(std::format(R"({{"benchmark":"b","metric":"m","better":"lower"{}}})", rest));
+  };
+  CHECK(error_of([&] { read(""); }).field() == "rounds");
+  CHECK(error_of([&] { read(R"(,"status":"failed","value":0)"); }).field() == "status");
+  CHECK_NOTHROW(read(R"(,"status":"failed")"));
+}
+
+TEST_CASE("bytes that are not UTF-8 are written as the replacement character") {
+  CHECK(to_json(std::string("a\xFF\n")) == "\"a\xEF\xBF\xBD\\n\"");
+}
+
+TEST_CASE("property: any job survives a round trip") {
+  std::mt19937_64 random(1);
+  for (int trial = 0; trial < 200; ++trial) {
+    const Job job = random_job(random);
+    CHECK(from_json<Job>(to_json(job)) == job);
+  }
+}
