@@ -1,0 +1,3 @@
+find_package(Boost 1.88 CONFIG REQUIRED COMPONENTS url)
+
+vkdyno_library(api PUBLIC vkdyno_db PRIVATE Boost::url)

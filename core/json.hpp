@@ -4,6 +4,8 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -43,6 +45,20 @@ T from_json(std::string_view text, Reading reading = Reading::strict, const Rule
 template <class T>
 std::string to_json(const T& value) {
   return write_json([&](Codec& codec) { codec.visit(const_cast<T&>(value)); });
+}
+
+/// A URL's query, decoded. A name repeats for each item of a list.
+using QueryParams = std::vector<std::pair<std::string, std::string>>;
+
+void read_query(const QueryParams& params, CodecStep visit);
+
+/// Reads strictly, with values as text. An empty value counts as absent, and a time may also be
+/// milliseconds since 1970.
+template <class T>
+T from_query(const QueryParams& params) {
+  T value{};
+  read_query(params, [&](Codec& codec) { codec.visit(value); });
+  return value;
 }
 
 /// Lets a table name a type, for write_schema().

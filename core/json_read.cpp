@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/json.hpp"
+#include "core/params.hpp"
 #include "core/text.hpp"
 
 namespace vkdyno::core {
@@ -15,7 +16,7 @@ bool has_control_character(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char c) { return c < 0x20 || c == 0x7F; });
 }
 
-class Reader final : public Codec {
+class Reader : public Codec {
  public:
   Reader(const Json& root, Reading reading)
       : Codec(Purpose::read), at_(&root), strict_(reading == Reading::strict) {}
@@ -34,7 +35,7 @@ class Reader final : public Codec {
     if (!holds && strict_) defer(field, problem);
   }
 
- private:
+ protected:
   using PathStep = std::variant<std::string_view, std::size_t>;
 
   struct Object {
@@ -145,11 +146,9 @@ class Reader final : public Codec {
   }
 
   void descend(PathStep step, const Json& child, Step visit_child) {
-    const Json* parent = std::exchange(at_, &child);
     path_.push_back(step);
-    visit_child();
+    instead(child, visit_child);
     path_.pop_back();
-    at_ = parent;
   }
 
   const std::string& string() const {
@@ -196,7 +195,7 @@ class Reader final : public Codec {
     for (const auto& [key, value] : at_->get_ref<const Json::object_t&>()) {
       if (std::ranges::find(known, key) != known.end()) continue;
       const std::string where = path_.empty() ? "" : path() + ": ";
-      throw Error(ErrorKind::invalid, where + unknown_name("field", key, known),
+      throw Error(ErrorKind::invalid, where + unknown_name(field_noun(), key, known),
                   path(std::string_view(key).substr(0, name_rule.max_length)));
     }
   }
@@ -231,6 +230,17 @@ class Reader final : public Codec {
     return joined;
   }
 
+  /// Reads `stand_in` in place of the value at hand.
+  void instead(const Json& stand_in, Step read) {
+    const Json* original = std::exchange(at_, &stand_in);
+    read();
+    at_ = original;
+  }
+
+  const Json& at() const { return *at_; }
+  virtual std::string_view field_noun() const { return "field"; }
+
+ private:
   const Json* at_;
   bool strict_;
   Object* object_ = nullptr;
@@ -238,7 +248,76 @@ class Reader final : public Codec {
   std::vector<std::string_view> known_;
 };
 
+/// Reads an object whose values are all text, or lists of text for repeated names.
+class QueryReader final : public Reader {
+ public:
+  explicit QueryReader(const Json& root) : Reader(root, Reading::strict) {}
+
+ private:
+  Json typed() const {
+    return std::visit([](const auto& held) { return Json(held); }, parse_scalar(once()));
+  }
+
+  const std::string& once() const {
+    if (at().is_array()) fail("is given twice");
+    return string();
+  }
+
+  void boolean(bool& value) override {
+    const bool digit = once() == "0" || once() == "1";
+    instead(digit ? Json(once() == "1") : typed(), [&] { Reader::boolean(value); });
+  }
+
+  void integer(std::int64_t& value, const Rule& rule) override {
+    instead(typed(), [&] { Reader::integer(value, rule); });
+  }
+
+  void number(double& value, const Rule& rule) override {
+    instead(typed(), [&] { Reader::number(value, rule); });
+  }
+
+  void text(std::string& value, const Rule& rule) override {
+    instead(once(), [&] { Reader::text(value, rule); });
+  }
+
+  void time(Time& value) override {
+    if (const auto milliseconds = parse_integer(once())) {
+      value = Time(std::chrono::milliseconds(*milliseconds));
+      return;
+    }
+    // A "+" that was typed into a query arrives as a space.
+    std::string written = once();
+    constexpr std::size_t offset_length = 6;
+    if (written.size() > offset_length && written.rfind(' ') == written.size() - offset_length)
+      written[written.rfind(' ')] = '+';
+    instead(written, [&] { Reader::time(value); });
+  }
+
+  void list(std::size_t size, const Rule& rule, IndexStep resize, IndexStep item) override {
+    instead(at().is_array() ? at() : Json::array({at()}),
+            [&] { Reader::list(size, rule, resize, item); });
+  }
+
+  std::string_view field_noun() const override { return "query parameter"; }
+};
+
 }  // namespace
+
+void read_query(const QueryParams& params, CodecStep visit) {
+  Json root = Json::object();
+  for (const auto& [name, value] : params) {
+    Json& slot = root[name];
+    if (value.empty()) continue;
+    if (slot.is_string()) slot = Json::array({slot});
+    if (slot.is_null()) {
+      slot = value;
+    } else {
+      slot.push_back(value);
+    }
+  }
+  QueryReader reader(root);
+  visit(reader);
+}
 
 void read_json(std::string_view text, Reading reading, CodecStep visit) {
   const Json root = parse_json(text, reading);

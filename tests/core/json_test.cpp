@@ -110,3 +110,17 @@ TEST_CASE("property: any job survives a round trip") {
     CHECK(from_json<Job>(to_json(job)) == job);
   }
 }
+
+TEST_CASE("a query reads as the same types, from text") {
+  const auto commit = from_query<Commit>(
+      {{"id", "1234567"}, {"position", "7"}, {"dirty", "true"}, {"branch", ""}, {"time", "1000"}});
+  CHECK(commit == Commit{"1234567", "", Time(std::chrono::seconds(1)), "", 7, "", true});
+  CHECK(from_query<Commit>({{"id", "a"}, {"time", "1970-01-01T02:00:00 02:00"}}).time == Time());
+
+  const auto cause = [](const QueryParams& params) {
+    return std::string(error_of([&] { from_query<Commit>(params); }).what());
+  };
+  CHECK(cause({{"id", "a"}, {"id", "b"}}) == "id: is given twice");
+  CHECK(contains(cause({{"id", "a"}, {"position", "x"}}), "position: must be a whole number"));
+  CHECK(contains(cause({{"id", "a"}, {"brunch", "x"}}), "unknown query parameter"));
+}

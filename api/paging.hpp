@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/codec.hpp"
+#include "core/page.hpp"
+
+namespace vkdyno::api {
+
+/// The query parameters of every paged list. A cursor is the id of the last item before the page.
+struct Paging {
+  std::optional<std::int64_t> cursor;
+  int limit = 100;
+
+  /// One more than a page, which shows whether another page follows.
+  int rows_to_read() const { return limit + 1; }
+
+  template <class Item, class IdOf>
+  core::Page<Item> page_of(std::vector<Item> rows, const IdOf& id_of) const {
+    if (std::ssize(rows) <= limit) return {std::move(rows)};
+    rows.resize(limit);
+    std::string next = std::to_string(id_of(rows.back()));
+    return {std::move(rows), std::move(next)};
+  }
+};
+
+inline void describe(core::Codec& codec, Paging& paging) {
+  codec.type({});
+  codec.optional("cursor", paging.cursor, "The `next` of the page before.");
+  codec.optional("limit", paging.limit, "The most items on a page.", {.min = 1, .max = 10'000});
+}
+
+}  // namespace vkdyno::api

@@ -1,0 +1,19 @@
+#include "api/routes/routes.hpp"
+
+namespace vkdyno::api {
+
+const Routes& all_routes() {
+  static const Routes all = [] {
+    Routes routes;
+    for (const auto table : {
+             job_routes,
+             service_routes,
+         }) {
+      std::ranges::move(table(), std::back_inserter(routes));
+    }
+    return routes;
+  }();
+  return all;
+}
+
+}  // namespace vkdyno::api

@@ -1,0 +1,31 @@
+#include "db/devices.hpp"
+
+#include "core/json.hpp"
+
+namespace vkdyno::db {
+
+core::Device save_device(Connection& connection, core::Device device) {
+  device.id.reset();
+  const int changed = connection.run(R"(
+    INSERT INTO devices (host, key, name, details) VALUES (?, ?, ?, ?)
+    ON CONFLICT DO UPDATE SET name = excluded.name, details = excluded.details
+    WHERE details <> excluded.details)",
+                                     device.host, device.key, device.name, core::to_json(device));
+  device.id = connection.one<std::int64_t>("SELECT id FROM devices WHERE host = ? AND key = ?",
+                                           device.host, device.key);
+  if (changed > 0) connection.announce({.kind = core::EventKind::device, .id = device.id});
+  return device;
+}
+
+std::vector<core::Device> list_devices(Connection& connection) {
+  std::vector<core::Device> devices;
+  auto rows = connection.query("SELECT id, details FROM devices ORDER BY id");
+  while (rows.step()) {
+    devices.push_back(
+        core::from_json<core::Device>(rows.get<std::string_view>(1), core::Reading::trusted));
+    devices.back().id = rows.get<std::int64_t>(0);
+  }
+  return devices;
+}
+
+}  // namespace vkdyno::db

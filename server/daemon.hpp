@@ -1,0 +1,24 @@
+// The daemon: a database, the API over it, a listener, and a worker for each local device.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "engine/engine.hpp"
+
+namespace vkdyno::server {
+
+inline constexpr const char* default_listen = "127.0.0.1:7470";
+
+struct Options {
+  std::string listen = default_listen;  ///< HOST:PORT. Port 0 takes any free one.
+  std::filesystem::path data;
+  bool workers = true;
+  engine::Setup setup;
+};
+
+/// Serves until SIGINT or SIGTERM. Once it answers requests it prints one line to standard output,
+/// "listening on http://HOST:PORT". Its log goes to standard error. Throws if it cannot start.
+void serve(const Options& options);
+
+}  // namespace vkdyno::server
