@@ -1,0 +1,147 @@
+#include "db/history.hpp"
+
+#include <bit>
+#include <cstring>
+
+#include "core/json.hpp"
+#include "db/commit_names.hpp"
+#include "db/commits.hpp"
+#include "db/filing.hpp"
+#include "db/points.hpp"
+#include "db/projects.hpp"
+
+namespace vkdyno::db {
+namespace {
+
+static_assert(std::endian::native == std::endian::little,
+              "rounds are stored as they lie in memory");
+
+Blob packed(const std::vector<double>& values) {
+  return {{reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)}};
+}
+
+std::vector<double> unpacked(Blob blob) {
+  std::vector<double> values(blob.bytes.size() / sizeof(double));
+  if (!values.empty())
+    std::memcpy(values.data(), blob.bytes.data(), values.size() * sizeof(double));
+  return values;
+}
+
+std::optional<std::int64_t> text_id(Connection& connection, const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  const auto id = connection.one<std::int64_t>("SELECT id FROM texts WHERE text = ?", text);
+  return id ? *id : connection.insert("INSERT INTO texts (text) VALUES (?)", text);
+}
+
+template <class T>
+std::optional<T> when(bool present, T value) {
+  return present ? std::optional(std::move(value)) : std::nullopt;
+}
+
+template <class T>
+T stored(std::string_view json) {
+  return json.empty() ? T{} : core::from_json<T>(json, core::Reading::trusted);
+}
+
+/// A dirty tree is not its commit, so history does not hear of it.
+bool is_dirty(const core::Origin& origin) {
+  return origin.commit && origin.commit->dirty;
+}
+
+}  // namespace
+
+std::int64_t admit(Connection& connection, const core::Origin& origin) {
+  const core::Project project = ensure_project(connection, origin.project);
+  if (origin.commit && !is_dirty(origin)) record_commit(connection, project, *origin.commit);
+  return project.id;
+}
+
+void store_results(Connection& connection, std::int64_t job, const core::Origin& origin,
+                   const core::Device& device, core::Time time,
+                   std::span<const core::Result> results) {
+  if (results.empty()) return;
+  const std::int64_t project = require_project(connection, origin.project).id;
+  std::optional<std::int64_t> commit;
+  if (origin.commit && !is_dirty(origin)) {
+    // An abbreviation that has become ambiguous since it was admitted meant the older commit.
+    commit = std::ranges::min(same_commits(connection, project, canonical_name(origin.commit->id)));
+  }
+  connection.run("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?)", job, project, commit,
+                 text_id(connection, device.driver ? core::to_json(*device.driver) : ""), time,
+                 is_dirty(origin));
+
+  Filing filing(connection, job, project, device.id.value(), origin.variant);
+  auto insert = connection.query(
+      "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  for (std::size_t ordinal = 0; ordinal < results.size(); ++ordinal) {
+    const core::Result& result = results[ordinal];
+    const auto [low, high] = result.interval.value_or(core::Interval{});
+    const bool bounded = result.interval.has_value();
+    insert
+        .with(
+            job, filing.series_of(result, ordinal), ordinal, result.status, result.value,
+            when(bounded, low), when(bounded, high), result.definition,
+            text_id(connection, result.shader_hash), result.verified, result.exact, result.size,
+            result.clock_reference_ns, packed(result.rounds),
+            when(!result.reason.empty(), result.reason),
+            result.warnings.empty() ? std::nullopt : std::optional(core::to_json(result.warnings)))
+        .run();
+    if (!result.samples_ns.empty()) {
+      connection.run("INSERT INTO samples VALUES (?, ?, ?)", job, ordinal,
+                     core::to_json(result.samples_ns));
+    }
+  }
+  add_job_points(connection, job);
+}
+
+std::vector<core::Result> load_results(Connection& connection, std::int64_t job,
+                                       bool with_samples) {
+  std::vector<core::Result> results;
+  auto rows = connection.query(R"(
+    SELECT series_id, benchmark, params, metric, unit, better, status, value, low, high, definition,
+           text, verified, exact, results.size, clock_ns, rounds, reason, warnings
+    FROM results JOIN series ON series.id = series_id LEFT JOIN texts ON texts.id = shader_id
+    WHERE job_id = ? ORDER BY ordinal)",
+                               job);
+  while (rows.step()) {
+    core::Result& result = results.emplace_back();
+    std::string_view params;
+    std::string_view warnings;
+    std::optional<double> low;
+    double high = 0;
+    Blob rounds;
+    rows.into(result.series, result.benchmark, params, result.metric, result.unit, result.better,
+              result.status, result.value, low, high, result.definition, result.shader_hash,
+              result.verified, result.exact, result.size, result.clock_reference_ns, rounds,
+              result.reason, warnings);
+    result.params = stored<core::Params>(params);
+    if (low) result.interval = {*low, high};
+    result.rounds = unpacked(rounds);
+    result.warnings = stored<std::vector<std::string>>(warnings);
+  }
+  if (with_samples) {
+    auto samples = connection.query("SELECT ordinal, ns FROM samples WHERE job_id = ?", job);
+    while (samples.step()) {
+      results.at(samples.get<std::size_t>(0)).samples_ns =
+          stored<std::vector<std::vector<double>>>(samples.get<std::string_view>(1));
+    }
+  }
+  return results;
+}
+
+core::Sizes series_sizes(Connection& connection, const core::Origin& origin, std::int64_t device) {
+  core::Sizes sizes;
+  auto rows = connection.query(R"(
+    SELECT benchmark, params, size FROM series
+    WHERE project_id = (SELECT id FROM projects WHERE name = ?) AND device_id = ? AND variant = ?
+      AND size > 0
+    ORDER BY id)",
+                               origin.project, device, origin.variant);
+  while (rows.step()) {
+    const auto params = stored<core::Params>(rows.get<std::string_view>(1));
+    sizes[core::case_label(rows.get<std::string_view>(0), params)] = rows.get<std::int64_t>(2);
+  }
+  return sizes;
+}
+
+}  // namespace vkdyno::db
