@@ -11,10 +11,15 @@ namespace vkdyno::core {
 /// The calibrated size of each case, by case_label().
 using Sizes = std::map<std::string, std::int64_t>;
 
+/// One attempt at a job. A report under an earlier lease is ignored.
+struct Lease {
+  std::int64_t job = 0;
+  int attempt = 0;
+};
+
 /// A job, handed to the worker of one device.
 struct Assignment {
-  std::int64_t job = 0;
-  int attempt = 0;  ///< With `job`, it names the lease: a report from an earlier one is ignored.
+  Lease lease;
   JobSpec spec;
   Sizes sizes;  ///< What each series last used, to be used again while it stays safe.
 };

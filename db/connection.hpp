@@ -13,6 +13,7 @@
 
 #include "core/enum_names.hpp"
 #include "core/event.hpp"
+#include "core/json.hpp"
 #include "core/time.hpp"
 
 namespace SQLite {
@@ -71,6 +72,12 @@ class Statement {
     } else {
       return T{bytes_at(column)};
     }
+  }
+
+  /// Reads a JSON column.
+  template <class T>
+  T json(int column) const {
+    return core::from_json<T>(bytes_at(column), core::Reading::trusted);
   }
 
   /// Reads the row's first columns into the arguments.

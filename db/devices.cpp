@@ -21,8 +21,7 @@ std::vector<core::Device> list_devices(Connection& connection) {
   std::vector<core::Device> devices;
   auto rows = connection.query("SELECT id, details FROM devices ORDER BY id");
   while (rows.step()) {
-    devices.push_back(
-        core::from_json<core::Device>(rows.get<std::string_view>(1), core::Reading::trusted));
+    devices.push_back(rows.json<core::Device>(1));
     devices.back().id = rows.get<std::int64_t>(0);
   }
   return devices;

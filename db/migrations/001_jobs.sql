@@ -54,6 +54,16 @@ CREATE TABLE queue (
 ) STRICT;
 CREATE INDEX queue_order ON queue (lane_id, priority DESC, job_id) WHERE NOT leased;
 
+-- Every submission checks the length, and count(*) would read the whole queue.
+CREATE TABLE queue_length (jobs INTEGER NOT NULL) STRICT;
+INSERT INTO queue_length VALUES (0);
+CREATE TRIGGER queue_grows AFTER INSERT ON queue BEGIN
+  UPDATE queue_length SET jobs = jobs + 1;
+END;
+CREATE TRIGGER queue_shrinks AFTER DELETE ON queue BEGIN
+  UPDATE queue_length SET jobs = jobs - 1;
+END;
+
 -- The first answer to each POST that had an Idempotency-Key.
 CREATE TABLE answers (
   key         TEXT PRIMARY KEY,
