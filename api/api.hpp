@@ -1,0 +1,19 @@
+// The API, without sockets: a request goes in and a response comes out.
+#pragma once
+
+#include <functional>
+
+#include "api/message.hpp"
+#include "api/route.hpp"
+
+namespace vkdyno::api {
+
+inline constexpr std::size_t max_body_bytes = std::size_t{32} << 20U;
+
+using Respond = std::function<void(Response)>;
+
+/// Calls `respond` once, whatever goes wrong: before returning, or for a change on the writer's
+/// thread once it is durable. It may block on reads.
+void handle(const Services& services, const Request& request, const Respond& respond);
+
+}  // namespace vkdyno::api

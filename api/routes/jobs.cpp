@@ -1,0 +1,124 @@
+#include "db/jobs.hpp"
+
+#include <format>
+
+#include "api/event_log.hpp"
+#include "api/paging.hpp"
+#include "api/roster.hpp"
+#include "api/routes/routes.hpp"
+#include "core/error.hpp"
+#include "core/selector.hpp"
+#include "db/lanes.hpp"
+#include "db/queue.hpp"
+
+namespace vkdyno::api {
+namespace {
+
+using core::Job;
+
+struct ListQuery : Paging {
+  std::string project;
+  std::optional<core::JobState> state;
+};
+
+void describe(core::Codec& codec, ListQuery& query) {
+  describe(codec, static_cast<Paging&>(query));
+  codec.optional("project", query.project, "Only this project's jobs.");
+  codec.optional("state", query.state, "Only jobs in this state.");
+}
+
+struct GetQuery {
+  core::Seconds wait{};
+  bool samples = false;
+};
+
+void describe(core::Codec& codec, GetQuery& query) {
+  codec.type({});
+  codec.optional("wait", query.wait,
+                 "Hold the reply until the job ends, at most this many seconds.",
+                 {.min = 0, .max = 300});
+  codec.optional("samples", query.samples, "Include each round's raw samples.");
+}
+
+void explain_waiting(db::Connection& connection, const Roster& roster, std::span<Job> jobs) {
+  const auto queued = [](const Job& job) { return job.state == core::JobState::queued; };
+  if (std::ranges::none_of(jobs, queued)) return;
+  const std::vector<std::int64_t> online = roster.online();
+  const std::string no_device = roster.why_no_device();
+  const db::Dispatcher dispatcher(connection, online);
+  for (Job& job : jobs) {
+    if (queued(job)) job.waiting = no_device.empty() ? dispatcher.why_waiting(*job.id) : no_device;
+  }
+}
+
+Action submit(const Call& call) {
+  auto spec = call.body<core::JobSpec>();
+  core::select_cases(call.catalogue, spec.benchmarks);
+
+  return [spec = std::move(spec), &roster = call.roster](db::Connection& connection) {
+    if (const std::string reason = roster.why_no_device(); !reason.empty()) {
+      throw core::Error(core::ErrorKind::unavailable, "this daemon cannot run jobs: " + reason);
+    }
+    Job job = db::submit_job(connection, spec);
+    explain_waiting(connection, roster, {&job, 1});
+    Response response = json_response(job, 202);
+    response.headers["location"] = std::format("/api/v1/jobs/{}", *job.id);
+    return response;
+  };
+}
+
+Action list(const Call& call) {
+  const auto query = call.query<ListQuery>();
+  std::vector<Job> jobs = call.database.read([&](db::Connection& connection) {
+    auto found =
+        db::list_jobs(connection, {query.project, query.state, query.cursor, query.rows_to_read()});
+    explain_waiting(connection, call.roster, found);
+    return found;
+  });
+  return json_response(query.page_of(std::move(jobs), [](const Job& job) { return *job.id; }));
+}
+
+Action get(const Call& call) {
+  const auto query = call.query<GetQuery>();
+  const std::int64_t id = call.id();
+  const std::uint64_t seen = call.events.latest();
+  const Job job = call.database.read([&](db::Connection& connection) {
+    Job found =
+        db::load_job(connection, id, query.samples ? db::Detail::samples : db::Detail::results);
+    explain_waiting(connection, call.roster, {&found, 1});
+    return found;
+  });
+  if (core::has_ended(job.state) || query.wait.count() == 0 || !call.request.may_hold) {
+    return json_response(job);
+  }
+  const auto ended = [id](const core::Event& event) {
+    return event.kind == core::EventKind::job && event.id == id && core::has_ended(*event.state);
+  };
+  return Response{.hold = Hold{{seen, ended}, query.wait}};
+}
+
+Action cancel(const Call& call) {
+  return [id = call.id()](db::Connection& connection) {
+    db::cancel_job(connection, id);
+    return json_response(db::load_job(connection, id, db::Detail::results));
+  };
+}
+
+}  // namespace
+
+Routes job_routes() {
+  using core::visit_example;
+  return {
+      {"POST", "/api/v1/jobs", "submitJob", "Queue a job. The reply comes once it is durable.",
+       submit, nullptr, visit_example<core::JobSpec>, visit_example<Job>, 202},
+      {"GET", "/api/v1/jobs", "listJobs", "List jobs, newest first, without their results.", list,
+       visit_example<ListQuery>, nullptr, visit_example<core::Page<Job>>},
+      {"GET", "/api/v1/jobs/{id}", "getJob", "Get a job with its results, or wait for it.", get,
+       visit_example<GetQuery>, nullptr, visit_example<Job>},
+      {"POST", "/api/v1/jobs/{id}/cancel", "cancelJob",
+       "Cancel a queued or running job. It keeps no results.", cancel, nullptr, nullptr,
+       visit_example<Job>},
+  };
+}
+
+}  // namespace vkdyno::api

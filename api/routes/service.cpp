@@ -1,0 +1,113 @@
+// The routes that tell what this daemon has and what it is doing.
+#include "api/event_log.hpp"
+#include "api/openapi.hpp"
+#include "api/roster.hpp"
+#include "api/routes/routes.hpp"
+#include "core/page.hpp"
+#include "core/text.hpp"
+#include "core/version.hpp"
+#include "db/devices.hpp"
+#include "db/migrations.hpp"
+
+namespace vkdyno::api {
+namespace {
+
+struct Health {
+  std::string status = "ok";
+  std::string version{core::version()};
+};
+
+void describe(core::Codec& codec, Health& health) {
+  codec.type("Health");
+  codec.required("status", health.status,
+                 "Always `ok`; a daemon in trouble answers with an error.");
+  codec.required("version", health.version, "The daemon's release.");
+}
+
+struct EventQuery {
+  std::string project;
+  std::optional<std::int64_t> job;
+};
+
+void describe(core::Codec& codec, EventQuery& query) {
+  codec.type({});
+  codec.optional("project", query.project, "Only this project's events.");
+  codec.optional("job", query.job, "Only this job's events.");
+}
+
+Action devices(const Call& call) {
+  return json_response(core::Page<core::Device>{call.database.read(&db::list_devices)});
+}
+
+Action workers(const Call& call) {
+  return json_response(core::Page<core::Worker>{call.roster.workers()});
+}
+
+Action benchmarks(const Call& call) {
+  return json_response(core::Page<core::BenchmarkInfo>{call.catalogue.benchmarks});
+}
+
+Action events(const Call& call) {
+  const auto wanted = [query = call.query<EventQuery>()](const core::Event& event) {
+    const bool of_job =
+        event.kind == core::EventKind::job || event.kind == core::EventKind::progress;
+    return (query.project.empty() || event.project == query.project) &&
+           (!query.job || (of_job && event.id == query.job));
+  };
+  const auto resumed = core::parse_integer(call.request.header("last-event-id"));
+  const std::uint64_t after = resumed ? *resumed : call.events.latest();
+  // The opening id lets a client resume even if it is cut off before its first event.
+  return Response{.content_type = "text/event-stream",
+                  .body = std::format("retry: 1000\nid: {}\n\n", after),
+                  .stream = Watch{after, wanted}};
+}
+
+Action health(const Call& call) {
+  call.database.read(&db::check_schema);
+  return json_response(Health{});
+}
+
+Action openapi(const Call& /*call*/) {
+  static const std::string document = openapi_document(all_routes());
+  return Response{.content_type = std::string(json_type), .body = document};
+}
+
+}  // namespace
+
+Routes service_routes() {
+  using core::Page;
+  using core::visit_example;
+  return {
+      {"GET", "/api/v1/devices", "listDevices", "List every device that has been seen.", devices,
+       nullptr, nullptr, visit_example<Page<core::Device>>},
+      {"GET", "/api/v1/workers", "listWorkers", "List the machines that are running jobs.", workers,
+       nullptr, nullptr, visit_example<Page<core::Worker>>},
+      {"GET", "/api/v1/benchmarks", "listBenchmarks", "List the built-in benchmarks.", benchmarks,
+       nullptr, nullptr, visit_example<Page<core::BenchmarkInfo>>},
+      {"GET",
+       "/api/v1/events",
+       "streamEvents",
+       "Follow changes as server-sent events, each with an Event as its data. Last-Event-ID "
+       "resumes; a `reset` event says that some were missed.",
+       events,
+       visit_example<EventQuery>,
+       nullptr,
+       visit_example<core::Event>,
+       200,
+       {"text/event-stream"}},
+      {"GET", "/healthz", "getHealth", "Check that the daemon can read its database.", health,
+       nullptr, nullptr, visit_example<Health>},
+      {"GET",
+       "/openapi.json",
+       "getOpenApi",
+       "Get this document.",
+       openapi,
+       nullptr,
+       nullptr,
+       nullptr,
+       200,
+       {json_type}},
+  };
+}
+
+}  // namespace vkdyno::api
