@@ -1,0 +1,61 @@
+#include "server/daemon.hpp"
+
+#include <csignal>
+#include <format>
+#include <iostream>
+
+#include "api/event_log.hpp"
+#include "api/roster.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "core/version.hpp"
+#include "db/queue.hpp"
+#include "server/listener.hpp"
+#include "server/local_queue.hpp"
+#include "server/log.hpp"
+#include "server/worker.hpp"
+
+namespace vkdyno::server {
+namespace {
+
+Address listen_address(const std::string& text) {
+  const auto address = parse_address(text);
+  if (!address || !address->port) {
+    throw core::field_error("--listen", std::format("must be HOST:PORT, such as {}, not {}",
+                                                    default_listen, core::in_quotes(text)));
+  }
+  if (!address->is_loopback) {
+    throw core::field_error("--listen", std::format("{} is not a loopback address, and the daemon "
+                                                    "has no access control for any other",
+                                                    core::in_quotes(address->host)));
+  }
+  return *address;
+}
+
+}  // namespace
+
+void serve(const Options& options) {
+  const Address address = listen_address(options.listen);
+  // Losing the reader of our log must not end the daemon.
+  std::signal(SIGPIPE, SIG_IGN);
+
+  api::EventLog events;
+  api::Roster roster;
+  db::Database database(options.data, [&](const core::Event& event) { events.publish(event); });
+  const api::Services services{database, engine::catalogue(), events, roster};
+  Listener listener(address, services);
+  log_info(std::format("vkdyno {}, with its data in {}", core::version(), options.data.string()));
+  database.write(&db::recover_jobs);
+
+  LocalQueue queue(services);
+  std::optional<Workers> workers;
+  if (options.workers) {
+    // The first client should see the devices, but a driver that hangs must not keep history away.
+    workers.emplace(queue, options.setup).wait_until_enrolled(std::chrono::seconds(5));
+  }
+  std::cout << "listening on " << listener.url() << '\n' << std::flush;
+  listener.run();
+  log_info("stopping");
+}
+
+}  // namespace vkdyno::server

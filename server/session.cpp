@@ -1,0 +1,234 @@
+#include "server/session.hpp"
+
+#include <format>
+
+#include <boost/asio/as_tuple.hpp>
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/detached.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/core/tcp_stream.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/span_body.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+
+#include "api/api.hpp"
+#include "api/event_log.hpp"
+#include "api/problems.hpp"
+#include "core/text.hpp"
+#include "server/access.hpp"
+#include "server/log.hpp"
+
+namespace vkdyno::server {
+namespace {
+
+namespace asio = boost::asio;
+namespace beast = boost::beast;
+namespace http = beast::http;
+using asio::awaitable;
+using Clock = std::chrono::steady_clock;
+using Parser = http::request_parser<http::string_body>;
+
+constexpr std::uint32_t max_header_bytes = 16 * 1024;
+constexpr std::size_t read_size = std::size_t{64} * 1024;
+constexpr auto stream_ping_period = std::chrono::seconds(15);
+constexpr auto linger = std::chrono::seconds(2);
+
+class Counted {
+ public:
+  explicit Counted(int& count) : count_(++count) {}
+  Counted(const Counted&) = delete;
+  Counted& operator=(const Counted&) = delete;
+  ~Counted() { --count_; }
+
+ private:
+  int& count_;
+};
+
+/// Ends a wait on the timer, from any thread, even if that wait has not begun.
+void ring(const std::shared_ptr<asio::steady_timer>& timer) {
+  asio::post(timer->get_executor(), [timer] { timer->expires_at(Clock::time_point::min()); });
+}
+
+api::Request head_of(const Parser& parser) {
+  api::Request request{parser.get().method_string(), parser.get().target()};
+  for (const auto& field : parser.get()) {
+    const auto [entry, fresh] = request.headers.try_emplace(core::lower_case(field.name_string()));
+    entry->second.append(fresh ? "" : ", ").append(field.value());
+  }
+  return request;
+}
+
+/// Nothing, when the client is gone or silent.
+std::optional<api::Response> answer_to(const beast::error_code& error) {
+  if (error == http::error::body_limit) {
+    return api::problem(413,
+                        std::format("the body is larger than {} MiB", api::max_body_bytes >> 20U));
+  }
+  if (error == http::error::header_limit) {
+    return api::problem(431, std::format("the headers are larger than {} bytes", max_header_bytes));
+  }
+  const bool from_parser = error.category() == make_error_code(http::error::bad_method).category();
+  if (!from_parser || error == http::error::end_of_stream) return std::nullopt;
+  return api::problem(400, "malformed HTTP: " + error.message());
+}
+
+class Session {
+ public:
+  Session(asio::ip::tcp::socket socket, Sessions& sessions)
+      : stream_(std::move(socket)), sessions_(sessions) {}
+
+  awaitable<void> run() {
+    while (keep_alive_) co_await exchange();
+    co_await close();
+  }
+
+ private:
+  awaitable<void> exchange() {
+    auto request = std::make_shared<api::Request>();
+    std::optional<api::Response> response;
+    keep_alive_ = false;
+    try {
+      response = co_await receive(*request);
+    } catch (const boost::system::system_error& error) {
+      response = answer_to(error.code());
+      if (!response) throw;
+    }
+    if (!response) response = co_await dispatch(request);
+    if (response->hold) {
+      co_await wait_for(response->hold->watch, response->hold->limit);
+      request->may_hold = false;
+      response = co_await dispatch(request);
+    }
+    if (response->status == 500) {
+      log_warning(std::format("{} {}: {}", request->method, request->target, response->body));
+    }
+
+    const bool head = request->method == "HEAD";
+    if (response->stream || sessions_.closing) keep_alive_ = false;
+    co_await send(*response, head);
+    if (response->stream && !head) co_await stream_events(*response->stream);
+  }
+
+  /// Returns a refusal if the headers call for one; the body is then not read.
+  awaitable<std::optional<api::Response>> receive(api::Request& request) {
+    Parser parser;
+    parser.header_limit(max_header_bytes);
+    parser.body_limit(api::max_body_bytes);
+    stream_.expires_after(sessions_.timeouts.header);
+    co_await http::async_read_header(stream_, buffer_, parser);
+    request = head_of(parser);
+    version_ = parser.get().version();
+    if (auto refusal = refuse_foreign(request)) co_return refusal;
+    if (sessions_.closing) co_return api::problem(503, "the daemon is shutting down");
+
+    if (core::lower_case(request.header("expect")) == "100-continue") {
+      co_await write("HTTP/1.1 100 Continue\r\n\r\n");
+    }
+    // Beast reads no more at a time than the buffer has room for.
+    if (parser.content_length().value_or(read_size) >= read_size && !parser.is_done()) {
+      buffer_.reserve(read_size);
+    }
+    while (!parser.is_done()) {
+      stream_.expires_after(sessions_.timeouts.stall);
+      co_await http::async_read_some(stream_, buffer_, parser);
+    }
+    request.body = std::move(parser.get().body());
+    keep_alive_ = parser.keep_alive();
+    co_return std::nullopt;
+  }
+
+  awaitable<api::Response> dispatch(std::shared_ptr<api::Request> request) {
+    const Counted counted(sessions_.handling);
+    auto done =
+        std::make_shared<asio::steady_timer>(stream_.get_executor(), Clock::time_point::max());
+    auto response = std::make_shared<api::Response>();
+    asio::post(sessions_.handlers, [&services = sessions_.services, request, response, done] {
+      api::handle(services, *request, [response, done](api::Response made) {
+        *response = std::move(made);
+        ring(done);
+      });
+    });
+    co_await done->async_wait(asio::as_tuple);
+    co_return std::move(*response);
+  }
+
+  awaitable<void> wait_for(const api::Watch& watch, core::Seconds limit) {
+    if (sessions_.closing) co_return;
+    auto timer = std::make_shared<asio::steady_timer>(stream_.get_executor(),
+                                                      std::chrono::ceil<Clock::duration>(limit));
+    const auto subscription = sessions_.services.events.notify(watch, [timer] { ring(timer); });
+    sessions_.waits.insert(timer.get());
+    co_await timer->async_wait(asio::as_tuple);
+    sessions_.waits.erase(timer.get());
+  }
+
+  awaitable<void> send(const api::Response& response, bool head) {
+    const Counted counted(sessions_.sending);
+    http::response<http::span_body<const char>> message;
+    message.version(version_);
+    message.result(response.status);
+    message.set("Date", std::format("{:%a, %d %b %Y %T} GMT",
+                                    std::chrono::floor<std::chrono::seconds>(core::now())));
+    if (!response.content_type.empty()) message.set("Content-Type", response.content_type);
+    message.set("Cache-Control", "no-store");
+    message.set("X-Content-Type-Options", "nosniff");
+    for (const auto& [name, value] : response.headers) message.set(name, value);
+    message.keep_alive(keep_alive_);
+    // A stream's body ends with the connection.
+    if (!response.stream) message.content_length(response.body.size());
+    if (!head) message.body() = {response.body.data(), response.body.size()};
+
+    http::response_serializer<http::span_body<const char>> serializer(message);
+    while (!serializer.is_done()) {
+      stream_.expires_after(sessions_.timeouts.stall);
+      co_await http::async_write_some(stream_, serializer);
+    }
+  }
+
+  awaitable<void> stream_events(api::Watch& watch) {
+    while (!sessions_.closing) {
+      co_await wait_for(watch, stream_ping_period);
+      const std::string events = sessions_.services.events.drain(watch);
+      // A comment keeps proxies from closing an idle stream, and finds a client that has gone.
+      co_await write(events.empty() ? std::string_view(":\n\n") : events);
+    }
+  }
+
+  awaitable<void> write(std::string_view text) {
+    stream_.expires_after(sessions_.timeouts.stall);
+    co_await asio::async_write(stream_, asio::buffer(text));
+  }
+
+  /// Closing with unread input resets the connection, and the client could lose our last reply. So
+  /// we read on until it closes too, which ends this with an exception.
+  awaitable<void> close() {
+    stream_.socket().shutdown(asio::socket_base::shutdown_send);
+    stream_.expires_after(linger);
+    buffer_.clear();
+    while (true) co_await stream_.async_read_some(buffer_.prepare(read_size));
+  }
+
+  beast::tcp_stream stream_;
+  beast::flat_buffer buffer_;
+  Sessions& sessions_;
+  unsigned version_ = 11;
+  bool keep_alive_ = true;
+};
+
+awaitable<void> serve(asio::ip::tcp::socket socket, Sessions& sessions) {
+  socket.set_option(asio::ip::tcp::no_delay(true));
+  Session session(std::move(socket), sessions);
+  co_await session.run();
+}
+
+}  // namespace
+
+void start_session(asio::ip::tcp::socket socket, Sessions& sessions) {
+  const auto executor = socket.get_executor();
+  asio::co_spawn(executor, serve(std::move(socket), sessions), asio::detached);
+}
+
+}  // namespace vkdyno::server

@@ -1,0 +1,30 @@
+// One client's connection. session.cpp is the only file that includes Beast.
+#pragma once
+
+#include <set>
+
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
+
+#include "api/route.hpp"
+#include "server/listener.hpp"
+
+namespace vkdyno::server {
+
+/// What the sessions of a listener share. Only its I/O thread touches the mutable members.
+struct Sessions {
+  api::Services services;
+  Timeouts timeouts;
+  boost::asio::thread_pool& handlers;
+
+  bool closing = false;
+  int handling = 0;  ///< Requests with a handler or the database's writer.
+  int sending = 0;
+  std::set<boost::asio::steady_timer*> waits;  ///< Held replies and event streams.
+};
+
+/// Serves the socket's requests in the background.
+void start_session(boost::asio::ip::tcp::socket socket, Sessions& sessions);
+
+}  // namespace vkdyno::server
