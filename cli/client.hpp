@@ -1,0 +1,80 @@
+// The daemon's API as calls that return values or throw core::Error.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cli/http.hpp"
+#include "cli/options.hpp"
+#include "core/json.hpp"
+#include "core/page.hpp"
+
+namespace vkdyno::cli {
+
+/// The options of every command that talks to a daemon.
+struct ServerOptions {
+  std::optional<std::string> server;
+
+  void declare(Options& options);
+};
+
+/// Paths are below /api/v1. Query values are encoded here, and empty ones left out; users' text in
+/// a path needs url_encoded().
+///
+/// When nothing listens at the first request, that is an error at once. After that a request is
+/// repeated for up to two minutes, which rides out a restart. A POST carries an idempotency key, so
+/// that repeating it is safe.
+class Client {
+ public:
+  explicit Client(const ServerOptions& options);
+
+  /// "http://HOST:PORT"
+  const std::string& address() const { return address_; }
+
+  /// The body of a successful reply.
+  std::string request(const std::string& method, std::string_view path,
+                      const core::QueryParams& query = {}, std::string json_body = {});
+
+  template <class T>
+  T get(std::string_view path, const core::QueryParams& query = {}) {
+    return core::from_json<T>(request("GET", path, query), core::Reading::trusted);
+  }
+
+  template <class T>
+  T post(std::string_view path, std::string json_body = {}) {
+    return core::from_json<T>(request("POST", path, {}, std::move(json_body)),
+                              core::Reading::trusted);
+  }
+
+  /// The first `most` items of a list, over any number of pages. `next` is set when there are more.
+  template <class Item>
+  core::Page<Item> list(std::string_view path, const core::QueryParams& query = {},
+                        std::size_t most = std::numeric_limits<std::size_t>::max()) {
+    core::Page<Item> all;
+    do {
+      core::QueryParams params = query;
+      params.emplace_back("cursor", all.next.value_or(""));
+      if (most != std::numeric_limits<std::size_t>::max()) {
+        params.emplace_back("limit", std::to_string(std::min(most - all.items.size(), page_size)));
+      }
+      auto page = get<core::Page<Item>>(path, params);
+      std::ranges::move(page.items, std::back_inserter(all.items));
+      all.next = std::move(page.next);
+    } while (all.next && all.items.size() < most);
+    return all;
+  }
+
+ private:
+  static constexpr std::size_t page_size = 1000;
+
+  HttpReply send_patiently(const HttpRequest& request);
+
+  std::string address_;
+  HttpConnection connection_;
+  bool reached_ = false;
+};
+
+}  // namespace vkdyno::cli

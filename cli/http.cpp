@@ -1,0 +1,142 @@
+#include "cli/http.hpp"
+
+#include <array>
+#include <format>
+
+#include <curl/curl.h>
+
+#include "cli/exit.hpp"
+#include "core/text.hpp"
+#include "core/version.hpp"
+
+namespace vkdyno::cli {
+namespace {
+
+using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
+
+class Url {
+ public:
+  explicit Url(const std::string& text) {
+    const CURLUcode code = curl_url_set(url_.get(), CURLUPART_URL, text.c_str(), 0);
+    if (code != CURLUE_OK) {
+      throw usage_error(
+          std::format("{} is not an address: {}", core::in_quotes(text), curl_url_strerror(code)));
+    }
+  }
+
+  std::string part(CURLUPart which) const {
+    char* text = nullptr;
+    if (curl_url_get(url_.get(), which, &text, 0) != CURLUE_OK) return {};
+    return CurlText(text, curl_free).get();
+  }
+
+  bool is_loopback() const {
+    const std::string host = core::lower_case(part(CURLUPART_HOST));
+    return host == "localhost" || host == "[::1]" ||
+           (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
+  }
+
+ private:
+  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url_{curl_url(), curl_url_cleanup};
+};
+
+std::size_t append_to_body(const char* bytes, std::size_t, std::size_t count, void* body) {
+  static_cast<std::string*>(body)->append(bytes, count);
+  return count;
+}
+
+TransportError::Cause cause_of(CURLcode code, bool sent) {
+  switch (code) {
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_OPERATION_TIMEDOUT:
+    case CURLE_SEND_ERROR:
+    case CURLE_RECV_ERROR:
+    case CURLE_GOT_NOTHING:
+    case CURLE_PARTIAL_FILE:
+      return sent ? TransportError::Cause::interrupted : TransportError::Cause::unreachable;
+    default:
+      return TransportError::Cause::permanent;
+  }
+}
+
+}  // namespace
+
+std::string HttpReply::header(const std::string& name) const {
+  const auto found = headers.find(name);
+  return found == headers.end() ? std::string() : found->second;
+}
+
+HttpConnection::HttpConnection() : handle_(curl_easy_init(), curl_easy_cleanup) {
+  if (!handle_) throw core::Error(core::ErrorKind::internal, "libcurl cannot start");
+}
+
+HttpReply HttpConnection::send(const HttpRequest& request) {
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(nullptr, curl_slist_free_all);
+  for (const auto& [name, value] : request.headers) {
+    const std::string line = std::format("{}: {}", name, core::printable(value));
+    headers.reset(curl_slist_append(headers.release(), line.c_str()));
+  }
+
+  HttpReply reply;
+  std::array<char, CURL_ERROR_SIZE> detail{};
+  CURL* curl = handle_.get();
+  curl_easy_reset(curl);
+  curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
+  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, std::format("vkdyno/{}", core::version()).c_str());
+  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 15L);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, static_cast<long>(request.silence_limit.count()));
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, append_to_body);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply.body);
+  if (Url(request.url).is_loopback()) curl_easy_setopt(curl, CURLOPT_PROXY, "");
+  if (request.method == "HEAD") {
+    curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
+  } else if (request.method != "GET") {
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, std::ssize(request.body));
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.c_str());
+  }
+
+  const CURLcode code = curl_easy_perform(curl);
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, nullptr);
+  if (code != CURLE_OK) {
+    long sent_bytes = 0;
+    curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent_bytes);
+    throw TransportError(cause_of(code, sent_bytes > 0),
+                         detail.front() == 0 ? curl_easy_strerror(code) : detail.data());
+  }
+  long status = 0;
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+  reply.status = static_cast<int>(status);
+  for (curl_header* header = nullptr;
+       (header = curl_easy_nextheader(curl, CURLH_HEADER, -1, header)) != nullptr;) {
+    reply.headers[core::lower_case(header->name)] = header->value;
+  }
+  return reply;
+}
+
+std::string url_encoded(std::string_view text) {
+  const std::string whole(text);
+  return CurlText(curl_easy_escape(nullptr, whole.c_str(), static_cast<int>(whole.size())),
+                  curl_free)
+      .get();
+}
+
+std::string base_url(std::string_view typed) {
+  std::string text(core::trim(typed));
+  if (text.find("://") == std::string::npos) text.insert(0, "http://");
+  const Url url(text);
+  const std::string scheme = url.part(CURLUPART_SCHEME);
+  if ((scheme != "http" && scheme != "https") || text.find_first_of("?#@") != std::string::npos) {
+    throw usage_error("the daemon's address must have the form http://HOST:PORT");
+  }
+  text.erase(text.find_last_not_of('/') + 1);
+  return text;
+}
+
+}  // namespace vkdyno::cli

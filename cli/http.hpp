@@ -1,0 +1,69 @@
+// HTTP exchanges as plain values, over libcurl. cli/client.hpp knows the daemon's conventions.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/error.hpp"
+
+namespace vkdyno::cli {
+
+using Headers = std::map<std::string, std::string>;
+
+struct HttpRequest {
+  std::string method = "GET";
+  std::string url;
+  std::string body;
+  Headers headers;
+  std::chrono::seconds silence_limit{120};  ///< The longest wait for any byte.
+};
+
+struct HttpReply {
+  int status = 0;
+  Headers headers;  ///< Names are in lower case.
+  std::string body;
+
+  /// Empty when it is absent.
+  std::string header(const std::string& name) const;
+};
+
+/// No reply came.
+class TransportError : public core::Error {
+ public:
+  enum class Cause {
+    unreachable,  ///< The request was not sent.
+    interrupted,  ///< The request may have been carried out.
+    permanent,    ///< Trying again cannot help.
+  };
+
+  TransportError(Cause cause, const std::string& message)
+      : Error(core::ErrorKind::unavailable, message), cause_(cause) {}
+
+  Cause cause() const { return cause_; }
+
+ private:
+  Cause cause_;
+};
+
+/// Keeps its connection open between requests. Loopback is never reached through a proxy.
+class HttpConnection {
+ public:
+  HttpConnection();
+
+  /// Throws TransportError. A reply of any status is returned.
+  HttpReply send(const HttpRequest& request);
+
+ private:
+  std::unique_ptr<void, void (*)(void*)> handle_;
+};
+
+/// Percent-encodes text for a path segment or a query.
+std::string url_encoded(std::string_view text);
+
+/// "http://HOST:PORT[/PATH]" with no final slash, from that or "HOST:PORT". Throws `invalid`.
+std::string base_url(std::string_view typed);
+
+}  // namespace vkdyno::cli

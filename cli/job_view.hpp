@@ -1,0 +1,39 @@
+// A job as people read it.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cli/options.hpp"
+#include "core/job.hpp"
+
+namespace vkdyno::cli {
+
+/// The options of every command that prints a job.
+struct JobView {
+  std::vector<std::string> metrics;
+  bool json = false;
+
+  void declare(Options& options);
+
+  /// Throws when --metric names one that is not known.
+  void check_metrics(std::span<const std::string> known) const;
+
+  /// --metric never hides a failure.
+  void print(core::Job job) const;
+};
+
+/// A heading, the table of results, and every warning and cause of failure.
+std::string job_text(const core::Job& job);
+
+/// The status with which a command that waited for this job exits.
+Exit exit_for(const core::Job& job);
+
+/// Its name and driver.
+std::string device_text(const core::Device& device);
+
+/// A full hash is cut to 12 digits, and any other name is kept.
+std::string short_commit(const std::string& id);
+
+}  // namespace vkdyno::cli

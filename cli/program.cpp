@@ -1,0 +1,98 @@
+#include "cli/program.hpp"
+
+#include <algorithm>
+#include <array>
+#include <format>
+
+#include "cli/options.hpp"
+#include "cli/output.hpp"
+#include "core/text.hpp"
+#include "core/version.hpp"
+
+namespace vkdyno::cli {
+
+#define VKDYNO_COMMAND(name, summary) Exit name##_command(Options& options);
+#include "cli/commands.def"
+#undef VKDYNO_COMMAND
+
+namespace {
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  Exit (*run)(Options&);
+};
+
+constexpr std::array commands{
+#define VKDYNO_COMMAND(name, summary) Command{#name, summary, name##_command},
+#include "cli/commands.def"  // NOLINT(readability-duplicate-include)
+#undef VKDYNO_COMMAND
+};
+
+std::string overview() {
+  std::string text =
+      "vkdyno measures Vulkan compute performance, and tracks it from commit to commit.\n\n"
+      "Usage: vkdyno COMMAND [OPTIONS]\n\n";
+  for (const Command& command : commands) {
+    text += std::format("  {:<12}{}\n", command.name, command.summary);
+  }
+  return text +
+         "\nTry `vkdyno run quick`. `vkdyno COMMAND --help` lists a command's options, and\n"
+         "`vkdyno --version` prints the release.\n\n"
+         "Exit status: 0 fine; 1 a regression or a failed benchmark; 2 bad usage or input;\n"
+         "3 anything else.\n";
+}
+
+const Command& command_named(std::string_view name) {
+  const auto* found = std::ranges::find(commands, name, &Command::name);
+  if (found != commands.end()) return *found;
+  if (name.starts_with('-')) {
+    throw usage_error(
+        std::format("a command must come before {}; see `vkdyno --help`", core::in_quotes(name)));
+  }
+  std::vector<std::string_view> known;
+  for (const Command& command : commands) known.push_back(command.name);
+  throw usage_error(core::unknown_name("command", name, known));
+}
+
+Exit dispatch(std::vector<std::string> arguments) {
+  if (arguments.empty()) {
+    write_stderr(overview());
+    return Exit::bad_input;
+  }
+  if (arguments[0] == "--version") {
+    print(std::format("vkdyno {}\n", core::version()));
+    return Exit::fine;
+  }
+  if (arguments[0] == "help" || arguments[0] == "--help" || arguments[0] == "-h") {
+    if (arguments.size() == 1) {
+      print(overview());
+      return Exit::fine;
+    }
+    arguments = {arguments[1], "--help"};
+  }
+  const Command& command = command_named(arguments[0]);
+  Options options(command.name, command.summary, {arguments.begin() + 1, arguments.end()});
+  try {
+    return command.run(options);
+  } catch (const HelpRequest& help) {
+    print(help.what());
+    return Exit::fine;
+  }
+}
+
+}  // namespace
+
+Exit run_program(std::vector<std::string> arguments) {
+  try {
+    return dispatch(std::move(arguments));
+  } catch (const core::Error& error) {
+    note(std::format("vkdyno: {}", error.what()));
+    return exit_for(error.kind());
+  } catch (const std::exception& error) {
+    note(std::format("vkdyno: {}", error.what()));
+    return Exit::trouble;
+  }
+}
+
+}  // namespace vkdyno::cli

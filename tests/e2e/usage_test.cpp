@@ -1,0 +1,43 @@
+#include "core/version.hpp"
+#include "tests/e2e/harness/sandbox.hpp"
+#include "tests/support/checks.hpp"
+
+namespace vkdyno::test {
+
+TEST_CASE("help and version go to standard output") {
+  const Sandbox sandbox;
+  const auto help = sandbox.vkdyno({"--help"});
+  CHECK(help.status == 0);
+  CHECK(contains(help.out, "submit"));
+  CHECK(contains(sandbox.vkdyno({"--version"}).out, core::version()));
+  CHECK(contains(sandbox.vkdyno({"submit", "--help"}).out, "--project"));
+  CHECK(sandbox.vkdyno({"help", "jobs"}).out == sandbox.vkdyno({"jobs", "-h"}).out);
+}
+
+TEST_CASE("bad usage exits with 2 and names the cause") {
+  const Sandbox sandbox;
+  const std::vector<std::pair<Arguments, std::string>> cases{
+      {{}, "Usage: vkdyno"},
+      {{"sumbit"}, R"(did you mean "submit")"},
+      {{"--json", "jobs"}, "a command must come before"},
+      {{"submit"}, "WORK is required"},
+      {{"submit", "quick", "--projcet", "x"}, R"(did you mean "--project")"},
+      {{"submit", "quick", "--rounds", "many"}, "--rounds: must be a whole number"},
+      {{"submit", "quick", "--rounds", "0"}, "rounds"},
+      {{"submit", "quick", "--check", "--rounds", "3"}, "excludes"},
+      {{"submit", "quick", "--commit", ""}, "--commit: must not be empty"},
+      {{"submit", "quick", "--position", "3"}, "need a --commit"},
+      {{"jobs", "1", "2"}, "unexpected argument"},
+      {{"jobs", "--cancel"}, "need a job's id"},
+      {{"jobs", "--state", "runing"}, R"(did you mean "running")"},
+      {{"jobs", "--server", "ftp://127.0.0.1"}, "http://HOST:PORT"},
+  };
+  for (const auto& [arguments, message] : cases) {
+    const auto finished = sandbox.vkdyno(arguments);
+    CHECK(contains(finished.err, message));
+    CHECK(finished.status == 2);
+    CHECK(finished.out.empty());
+  }
+}
+
+}  // namespace vkdyno::test
