@@ -17,7 +17,8 @@ class FunctionRef<Return(Args...)> {
   template <class Callable>
     requires std::is_invocable_r_v<Return, const Callable&, Args...>
   FunctionRef(const Callable& callable)
-      : callable_(std::addressof(callable)), call_([](const void* target, Args... args) -> Return {
+      : callable_(static_cast<const void*>(std::addressof(callable))),
+        call_([](const void* target, Args... args) -> Return {
           return (*static_cast<const Callable*>(target))(std::forward<Args>(args)...);
         }) {}
 

@@ -37,8 +37,8 @@ std::string Dispatcher::why_waiting(std::int64_t job) const {
   if (!takers(lane).empty()) return {};
   const std::vector<core::Device> wanted = named(lane);
   if (wanted.empty()) return core::no_matching_device(devices_, lane.pattern);
-  const std::string offline = std::format("{} on {} has no worker", core::in_quotes(wanted[0].name),
-                                          core::in_quotes(wanted[0].host));
+  std::string offline = std::format("{} on {} has no worker", core::in_quotes(wanted[0].name),
+                                    core::in_quotes(wanted[0].host));
   if (!lane.device) return offline;
   return offline +
          ", and this project's jobs stay on it so that their results can be compared; to run "
