@@ -1,5 +1,6 @@
 #include "db/filing.hpp"
 
+#include <cmath>
 #include <format>
 
 #include "core/error.hpp"
@@ -16,6 +17,17 @@ struct Known {
   bool measured = false;
   std::int64_t size = 0;
 };
+
+/// Scripts write one number as 1000000, 1000000.0 or 1e6.
+std::string params_key(core::Params params) {
+  for (auto& [name, value] : params) {
+    const auto* number = std::get_if<double>(&value);
+    if (number && *number == std::trunc(*number) && std::abs(*number) < 1e18) {
+      value = static_cast<std::int64_t>(*number);
+    }
+  }
+  return core::to_json(params);
+}
 
 core::Error mismatch(const core::Result& result, std::size_t ordinal, const Known& series) {
   const bool unit = series.unit != result.unit;
@@ -56,7 +68,7 @@ std::int64_t Filing::series_of(const core::Result& result, std::size_t ordinal) 
 }
 
 std::int64_t Filing::find_or_add(const core::Result& result, std::size_t ordinal) {
-  const std::string params = result.params.empty() ? "{}" : core::to_json(result.params);
+  const std::string params = params_key(result.params);
   const bool measured = result.value.has_value();
   const auto fits = [&](const Known& series) {
     return series.unit == result.unit && series.better == result.better;

@@ -28,6 +28,18 @@ core::Series series_at(const Statement& row) {
 
 }  // namespace
 
+void describe(core::Codec& codec, SeriesFilter& filter) {
+  codec.type({});
+  codec.sparse("project", filter.project, "A project's name.");
+  codec.sparse("device", filter.device,
+               "A device's id, key, name or host, a glob, or part of a name.");
+  codec.sparse("benchmark", filter.benchmark,
+               "A name or a glob, with optional parameters: `alu/*{type=f32}`.",
+               {.max_length = 4096});
+  codec.sparse("metric", filter.metric, "A metric's name.");
+  codec.sparse("variant", filter.variant, "A variant's name.");
+}
+
 core::Series load_series(Connection& connection, std::int64_t id) {
   static const std::string sql = select_series + "WHERE series.id = ?";
   auto row = connection.query(sql, id);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,11 +15,14 @@ core::Series load_series(Connection& connection, std::int64_t id);
 /// Empty fields match all.
 struct SeriesFilter {
   std::string project;
-  std::string device;     ///< A pattern for core::match_devices().
-  std::string benchmark;  ///< A name or a glob, with optional parameters: `alu/*{type=f32}`.
+  std::string device;
+  std::string benchmark;
   std::string metric;
   std::string variant;
 };
+
+/// As query parameters.
+void describe(core::Codec& codec, SeriesFilter& filter);
 
 /// By id.
 std::vector<core::Series> list_series(Connection& connection, const SeriesFilter& filter,

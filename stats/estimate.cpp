@@ -1,20 +1,21 @@
 #include "stats/estimate.hpp"
 
 #include <cmath>
-#include <numeric>
 
-#include <boost/math/distributions/students_t.hpp>
+#include "stats/student.hpp"
 
 namespace vkdyno::stats {
 
 Estimate estimate(std::span<const double> rounds) {
   const auto n = static_cast<double>(rounds.size());
-  const double mean = std::accumulate(rounds.begin(), rounds.end(), 0.0) / n;
+  // Measured from the first, so that equal rounds give exactly their value and no spread.
+  double offsets = 0;
+  for (const double round : rounds) offsets += round - rounds.front();
+  const double mean = rounds.front() + offsets / n;
   if (rounds.size() < 2) return {mean, std::nullopt};
   double squares = 0;
   for (const double round : rounds) squares += (round - mean) * (round - mean);
-  const double t = quantile(boost::math::students_t(n - 1), 0.975);
-  const double reach = t * std::sqrt(squares / (n - 1) / n);
+  const double reach = student_reach(0.95, n - 1) * std::sqrt(squares / (n - 1) / n);
   return {mean, core::Interval{mean - reach, mean + reach}};
 }
 

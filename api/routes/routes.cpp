@@ -7,6 +7,10 @@ const Routes& all_routes() {
     Routes routes;
     for (const auto table : {
              job_routes,
+             result_routes,
+             project_routes,
+             series_routes,
+             compare_routes,
              service_routes,
          }) {
       std::ranges::move(table(), std::back_inserter(routes));

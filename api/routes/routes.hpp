@@ -4,7 +4,11 @@
 
 namespace vkdyno::api {
 
+Routes compare_routes();
 Routes job_routes();
+Routes project_routes();
+Routes result_routes();
+Routes series_routes();
 Routes service_routes();
 
 /// Every route of the daemon.

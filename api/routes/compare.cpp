@@ -1,0 +1,118 @@
+#include <format>
+
+#include "api/reports/comparison_table.hpp"
+#include "api/routes/routes.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "db/jobs.hpp"
+#include "db/pairs.hpp"
+#include "db/projects.hpp"
+
+namespace vkdyno::api {
+namespace {
+
+enum class Format { json, table };
+VKDYNO_ENUM_NAMES(Format, "json", "table")
+
+struct CompareQuery {
+  std::string base;
+  std::string head;
+  std::optional<std::int64_t> base_job;
+  std::optional<std::int64_t> head_job;
+  bool across_devices = false;
+  db::SeriesFilter filter;
+  core::Criteria criteria;
+  Format format = Format::json;
+};
+
+void describe(core::Codec& codec, CompareQuery& query) {
+  codec.type({});
+  codec.sparse("base", query.base, "A commit of `project`, or a unique prefix of 7 hex digits.");
+  codec.sparse("head", query.head, "The commit to compare with it.");
+  codec.optional("base_job", query.base_job, "A job's id, in place of `base`.");
+  codec.optional("head_job", query.head_job, "A job's id, in place of `head`.");
+  codec.sparse("across_devices", query.across_devices, "Lets the two jobs differ in device.");
+  describe(codec, query.filter);
+  describe(codec, query.criteria);
+  codec.optional("format", query.format, "`table` is plain text.");
+
+  constexpr std::string_view both = "is required: give base and head, or base_job and head_job";
+  if (query.base_job || query.head_job) {
+    codec.check(query.base.empty(), "base", "cannot be mixed with jobs");
+    codec.check(query.head.empty(), "head", "cannot be mixed with jobs");
+    codec.check(query.base_job.has_value(), "base_job", both);
+    codec.check(query.head_job.has_value(), "head_job", both);
+  } else {
+    codec.check(!query.base.empty(), "base", both);
+    codec.check(!query.head.empty(), "head", both);
+    codec.check(!query.across_devices, "across_devices", "needs base_job and head_job");
+  }
+}
+
+struct Sides {
+  std::string base;
+  std::string head;
+  std::vector<stats::Pair> pairs;
+};
+
+Sides commit_sides(db::Connection& connection, const CompareQuery& query) {
+  const std::string name =
+      query.filter.project.empty() ? core::Origin().project : query.filter.project;
+  const std::int64_t project = db::require_project(connection, name).id;
+  const auto base = db::require_commit(connection, project, query.base, "base");
+  const auto head = db::require_commit(connection, project, query.head, "head");
+  return {base.name, head.name, db::pair_commits(connection, base, head, query.filter)};
+}
+
+core::Job job_with_results(db::Connection& connection, std::int64_t id, const std::string& field) {
+  core::Job job = db::load_job(connection, id, db::Detail::results);
+  if (!job.results.empty() && job.device) return job;
+  throw core::field_error(
+      field, std::format("job {} has no results; its state is {}", id, name_of(job.state)),
+      core::ErrorKind::conflict);
+}
+
+Sides job_sides(db::Connection& connection, const CompareQuery& query) {
+  const core::Job base = job_with_results(connection, *query.base_job, "base_job");
+  const core::Job head = job_with_results(connection, *query.head_job, "head_job");
+  const bool one_device =
+      base.device->host == head.device->host && base.device->key == head.device->key;
+  if (!one_device && !query.across_devices) {
+    throw core::field_error(
+        "across_devices",
+        std::format("the jobs ran on different devices, {} and {}; set this to compare them anyway",
+                    core::in_quotes(base.device->name), core::in_quotes(head.device->name)));
+  }
+  return {std::format("job {}", *base.id),
+          std::format("job {}{}", *head.id, one_device ? "" : " on " + head.device->name),
+          db::pair_jobs(connection, base, head, query.filter)};
+}
+
+Action compare(const Call& call) {
+  const auto query = call.query<CompareQuery>();
+  const Sides sides = call.database.read([&](db::Connection& connection) {
+    return query.base_job ? job_sides(connection, query) : commit_sides(connection, query);
+  });
+  core::Comparison comparison = stats::compare(sides.pairs, query.criteria);
+  comparison.base = sides.base;
+  comparison.head = sides.head;
+  if (query.format == Format::json) return json_response(comparison);
+  return Response{200, "text/plain; charset=utf-8", comparison_table(comparison)};
+}
+
+}  // namespace
+
+Routes compare_routes() {
+  return {
+      {.method = "GET",
+       .path = "/api/v1/compare",
+       .name = "compare",
+       .summary = "Compare two commits or two jobs.",
+       .handler = compare,
+       .query = core::visit_example<CompareQuery>,
+       .reply = core::visit_example<core::Comparison>,
+       .other_reply_types = {"text/plain"}},
+  };
+}
+
+}  // namespace vkdyno::api

@@ -1,0 +1,22 @@
+// The two sides of a comparison, series by series, with what each series' history says of drift.
+#pragma once
+
+#include <vector>
+
+#include "core/job.hpp"
+#include "db/commit_names.hpp"
+#include "db/connection.hpp"
+#include "db/series.hpp"
+#include "stats/compare.hpp"
+
+namespace vkdyno::db {
+
+/// Every clean job of each commit counts, on whatever branch it ran.
+std::vector<stats::Pair> pair_commits(Connection& connection, const StoredCommit& base,
+                                      const StoredCommit& head, const SeriesFilter& filter);
+
+/// The jobs are stored ones, with their results.
+std::vector<stats::Pair> pair_jobs(Connection& connection, const core::Job& base,
+                                   const core::Job& head, const SeriesFilter& filter);
+
+}  // namespace vkdyno::db

@@ -1,0 +1,101 @@
+#include "stats/change.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/student.hpp"
+
+namespace vkdyno::stats {
+namespace {
+
+/// Until repeats and history show otherwise, jobs are taken to drift by half the standard deviation
+/// of a round. So no number of rounds makes one job certain.
+constexpr double assumed_drift = 0.25;
+/// What that assumption is worth against evidence, in degrees of freedom.
+constexpr double assumed_freedom = 4;
+
+double square(double value) {
+  return value * value;
+}
+
+double as_fraction(Change::Scale scale, double effect) {
+  // The limit keeps the end of a hopelessly wide interval finite.
+  return scale == Change::Scale::log_ratio ? std::expm1(std::min(effect, 500.0)) : effect;
+}
+
+/// What a side's variance is divided by to be on the change's scale.
+double divisor(Change::Scale scale, const Repeats& side, const Repeats& base) {
+  if (scale == Change::Scale::absolute) return 1;
+  return square(scale == Change::Scale::log_ratio ? side.mean : base.mean);
+}
+
+}  // namespace
+
+std::optional<double> Change::relative() const {
+  if (scale == Scale::absolute && effect != 0) return std::nullopt;
+  return as_fraction(scale, effect);
+}
+
+std::optional<core::Interval> Change::interval(double confidence) const {
+  if (!variance) return std::nullopt;
+  const double reach = student_reach(confidence, variance->freedom) * std::sqrt(variance->size);
+  if (scale == Scale::absolute && (effect != 0 || reach != 0)) return std::nullopt;
+  return core::Interval{as_fraction(scale, effect - reach), as_fraction(scale, effect + reach)};
+}
+
+double Change::p_value() const {
+  if (variance->size == 0) return effect == 0 ? 1 : 0;
+  return student_p(effect / std::sqrt(variance->size), variance->freedom);
+}
+
+Change exact_change(double base, double head) {
+  // Far below any real measurement; squares and ratios of smaller values leave a double's range.
+  constexpr double tiny = 1e-50;
+  if (std::abs(base) < tiny) return {Change::Scale::absolute, head - base, Variance{}};
+  return {Change::Scale::fraction, (head - base) / std::abs(base), Variance{}};
+}
+
+Change unpaired_change(std::span<const Reading> base, std::span<const Reading> head, Drift drift) {
+  const Repeats from = summarize(base);
+  const Repeats to = summarize(head);
+  Change change = exact_change(from.mean, to.mean);
+  if (change.scale == Change::Scale::fraction && from.mean > 0 && change.effect > -1) {
+    change = {Change::Scale::log_ratio, std::log1p(change.effect)};
+  }
+  drift.add(from);
+  drift.add(to);
+  if (!from.within && !to.within && drift.freedom == 0) return {change.scale, change.effect};
+
+  const double assumed = assumed_drift * assumed_freedom / (assumed_freedom + drift.freedom);
+  const auto own_variance = [&](const Repeats& side) {
+    return Variance{side.within->size + assumed * side.round_variance, side.within->freedom} *
+           (1 / (side.count * divisor(change.scale, side, from)));
+  };
+  // Drift is relative to a side's level; a side at zero takes the other's.
+  const auto drift_weight = [&](const Repeats& side, const Repeats& other) {
+    return square(side.mean == 0 ? other.mean : side.mean) /
+           (side.count * divisor(change.scale, side, from));
+  };
+  const double weight = drift_weight(from, to) + drift_weight(to, from);
+
+  if (!from.within && !to.within) {
+    change.variance = Variance{drift.observed / drift.freedom * weight, drift.freedom};
+    return change;
+  }
+  if (from.within && to.within) {
+    change.variance = own_variance(from) + own_variance(to);
+  } else {
+    // A lone value is as noisy as one of the other side's rounds.
+    const Repeats& known = from.within ? from : to;
+    const Repeats& lone = from.within ? to : from;
+    change.variance = own_variance(known);
+    change.variance->size +=
+        known.round_variance * (1 + assumed) / (lone.count * divisor(change.scale, known, from));
+  }
+  if (drift.freedom > 0) {
+    change.variance = *change.variance + Variance{drift.excess() * weight, drift.freedom};
+  }
+  return change;
+}
+
+}  // namespace vkdyno::stats

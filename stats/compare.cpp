@@ -1,0 +1,144 @@
+#include "stats/compare.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <map>
+
+#include "core/error.hpp"
+#include "stats/verdict.hpp"
+
+namespace vkdyno::stats {
+namespace {
+
+using core::Status;
+using core::Verdict;
+
+core::Series series_of(const core::Job& job, const core::Result& result) {
+  const core::Device device = job.device.value_or(core::Device{});
+  return {static_cast<const core::Quantity&>(result),
+          result.series.value_or(0),
+          job.origin.project,
+          device.name,
+          device.host,
+          device.id.value_or(0),
+          job.origin.variant};
+}
+
+Side side_of(const core::Result& result) {
+  Side side{result.status, result.reason, result.definition, result.exact};
+  if (result.value) {
+    side.readings.push_back(
+        {{*result.value, result.interval}, static_cast<int>(result.rounds.size())});
+  }
+  return side;
+}
+
+std::string describe_status(const Side& side, std::string_view where) {
+  return std::format("{} on the {}{}{}", name_of(side.status), where,
+                     side.reason.empty() ? "" : ": ", side.reason);
+}
+
+/// Empty when the pair makes a row.
+std::string obstacle(const Pair& pair) {
+  if (!pair.base) return "only on the head";
+  if (!pair.head) return "only on the base";
+  if (pair.base->status != Status::ok) return describe_status(*pair.base, "base");
+  if (pair.head->status == Status::ok && pair.base->definition != pair.head->definition) {
+    return std::format("the benchmark's definition changed from {} to {}", pair.base->definition,
+                       pair.head->definition);
+  }
+  return {};
+}
+
+core::Error nothing_in_common(std::span<const core::Unmatched> missing) {
+  std::string message = "the base and the head have no result in common";
+  if (!missing.empty()) {
+    const auto& [series, reason] = missing.front();
+    message += std::format(" (for example {} on {}: {})",
+                           core::case_label(series.benchmark, series.params),
+                           core::device_label(series), reason);
+  }
+  return {core::ErrorKind::invalid, message};
+}
+
+/// Sorts by verdict, and then by how much worse the head is. A row with no change to show has
+/// broken, or has left zero.
+std::pair<Verdict, double> place_of(const core::ComparisonRow& row) {
+  if (!row.change) return {row.verdict, -HUGE_VAL};
+  if (row.verdict == Verdict::improved) return {row.verdict, -std::abs(*row.change)};
+  return {row.verdict, row.series.better == core::Better::higher ? *row.change : -*row.change};
+}
+
+}  // namespace
+
+std::vector<Pair> pair_jobs(const core::Job& base, const core::Job& head) {
+  std::vector<Pair> pairs;
+  std::multimap<std::pair<std::string, std::string>, std::size_t> namesakes;
+  for (const auto& [job, side] : {std::pair{&base, &Pair::base}, std::pair{&head, &Pair::head}}) {
+    for (const core::Result& result : job->results) {
+      if (result.status == Status::ok && !result.value) continue;
+      const std::pair key{core::case_label(result.benchmark, result.params), result.metric};
+      const auto [first, last] = namesakes.equal_range(key);
+      auto match = std::find_if(first, last, [&](const auto& entry) {
+        const core::Series& series = pairs[entry.second].series;
+        return !result.value || (series.unit == result.unit && series.better == result.better);
+      });
+      if (match == last) {
+        match = namesakes.emplace(key, pairs.size());
+        pairs.push_back({series_of(*job, result)});
+      }
+      pairs[match->second].*side = side_of(result);
+    }
+  }
+  return pairs;
+}
+
+core::Comparison compare(std::span<const Pair> pairs, const core::Criteria& criteria) {
+  core::Comparison comparison{.criteria = criteria};
+  std::vector<Question> questions;
+  std::vector<std::size_t> asked;
+  for (const Pair& pair : pairs) {
+    if (std::string reason = obstacle(pair); !reason.empty()) {
+      comparison.missing.push_back({pair.series, std::move(reason)});
+      continue;
+    }
+    core::ComparisonRow& row = comparison.rows.emplace_back();
+    row.series = pair.series;
+    const Estimate base = combine(pair.base->readings);
+    row.base = base.value;
+    row.base_interval = base.interval;
+    if (pair.head->status != Status::ok) {
+      row.verdict = Verdict::regressed;
+      row.note = describe_status(*pair.head, "head");
+      continue;
+    }
+    const Estimate head = combine(pair.head->readings);
+    const Change change =
+        pair.base->exact && pair.head->exact
+            ? exact_change(base.value, head.value)
+            : unpaired_change(pair.base->readings, pair.head->readings, pair.drift);
+    row.head = head.value;
+    row.head_interval = head.interval;
+    row.change = change.relative();
+    row.interval = change.interval(0.95);
+    questions.push_back({change, pair.series.better});
+    asked.push_back(comparison.rows.size() - 1);
+  }
+  if (comparison.rows.empty()) throw nothing_in_common(comparison.missing);
+
+  const std::vector<Verdict> verdicts = judge(questions, criteria);
+  for (std::size_t i = 0; i < asked.size(); ++i) {
+    core::ComparisonRow& row = comparison.rows[asked[i]];
+    row.verdict = verdicts[i];
+    if (row.verdict == Verdict::inconclusive) {
+      row.note = advice(questions[i].change, criteria, questions.size());
+    }
+  }
+  std::ranges::stable_sort(comparison.rows, {}, place_of);
+  comparison.verdict = comparison.rows.front().verdict;
+  for (const core::ComparisonRow& row : comparison.rows) ++comparison.counts[row.verdict];
+  return comparison;
+}
+
+}  // namespace vkdyno::stats

@@ -1,0 +1,39 @@
+// From two sides' results to a comparison. It needs no database: `db` only adds history.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/comparison.hpp"
+#include "core/job.hpp"
+#include "stats/drift.hpp"
+#include "stats/repeats.hpp"
+
+namespace vkdyno::stats {
+
+/// What one side has for one series.
+struct Side {
+  core::Status status = core::Status::ok;
+  std::string reason;
+  int definition = 0;
+  bool exact = false;
+  std::vector<Reading> readings;  ///< One for each repeat, when it is `ok`.
+};
+
+struct Pair {
+  core::Series series;
+  std::optional<Side> base;
+  std::optional<Side> head;
+  Drift drift;
+};
+
+/// Matches results by benchmark, parameters, metric, unit and direction. A pair's series is the
+/// base's. Results that were only checked are left out.
+std::vector<Pair> pair_jobs(const core::Job& base, const core::Job& head);
+
+/// Worst rows first. Throws when no pair can be compared. The caller names the sides.
+core::Comparison compare(std::span<const Pair> pairs, const core::Criteria& criteria);
+
+}  // namespace vkdyno::stats

@@ -1,0 +1,69 @@
+#include "stats/repeats.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/student.hpp"
+
+namespace vkdyno::stats {
+namespace {
+
+/// For an interval that came without its rounds.
+constexpr double well_known = 1000;
+
+}  // namespace
+
+Variance operator+(Variance a, Variance b) {
+  if (a.size == 0) return b;
+  const double size = a.size + b.size;
+  const double share = a.size / size;
+  return {size, 1 / (share * share / a.freedom + (1 - share) * (1 - share) / b.freedom)};
+}
+
+Variance operator*(Variance variance, double factor) {
+  return {variance.size * factor, variance.freedom};
+}
+
+std::optional<Variance> variance_of(const Reading& reading) {
+  if (!reading.interval) return std::nullopt;
+  const double freedom = reading.rounds < 2 ? well_known : reading.rounds - 1;
+  const double error =
+      (reading.interval->high - reading.interval->low) / 2 / student_reach(0.95, freedom);
+  return Variance{error * error, freedom};
+}
+
+Repeats summarize(std::span<const Reading> readings) {
+  Repeats repeats{.count = static_cast<double>(readings.size())};
+  double offsets = 0;
+  for (const Reading& reading : readings) offsets += reading.value - readings.front().value;
+  repeats.mean = readings.front().value + offsets / repeats.count;
+
+  Variance within;
+  double known = 0;
+  for (const Reading& reading : readings) {
+    repeats.squares += (reading.value - repeats.mean) * (reading.value - repeats.mean);
+    if (const auto variance = variance_of(reading)) {
+      within = within + *variance;
+      repeats.round_variance += variance->size * std::max(reading.rounds, 1);
+      ++known;
+    }
+  }
+  if (known > 0) {
+    repeats.within = within * (1 / known);
+    repeats.round_variance /= known;
+  }
+  return repeats;
+}
+
+Estimate combine(std::span<const Reading> readings) {
+  if (readings.size() == 1) return {readings.front().value, readings.front().interval};
+  const Repeats repeats = summarize(readings);
+  const Variance within = repeats.within.value_or(Variance{});
+  const double freedom = repeats.count - 1;
+  const Variance between{std::max(0.0, repeats.squares / freedom - within.size), freedom};
+  const Variance total = (within + between) * (1 / repeats.count);
+  const double reach = student_reach(0.95, total.freedom) * std::sqrt(total.size);
+  return {repeats.mean, core::Interval{repeats.mean - reach, repeats.mean + reach}};
+}
+
+}  // namespace vkdyno::stats

@@ -1,0 +1,45 @@
+// Jobs that measured the same thing. Each job counts once, however many rounds it had: its rounds
+// share whatever state the machine was in.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "stats/estimate.hpp"
+
+namespace vkdyno::stats {
+
+/// One job's result.
+struct Reading : Estimate {
+  int rounds = 0;
+};
+
+/// A variance, and how well it is known.
+struct Variance {
+  double size = 0;
+  double freedom = 1;
+};
+
+/// Of independent parts, with Welch and Satterthwaite's degrees of freedom.
+Variance operator+(Variance a, Variance b);
+Variance operator*(Variance variance, double factor);
+
+/// The variance of the value. It comes from the interval rather than the rounds, because a job that
+/// stopped adaptively has widened its interval to stay valid.
+std::optional<Variance> variance_of(const Reading& reading);
+
+struct Repeats {
+  double mean = 0;
+  double count = 0;
+  std::optional<Variance> within;  ///< Of one job's value, by the jobs' own intervals.
+  double round_variance = 0;       ///< Of one round, likewise.
+  double squares = 0;              ///< The sum of squared distances of the jobs from the mean.
+};
+
+/// There must be at least one.
+Repeats summarize(std::span<const Reading> readings);
+
+/// Their mean. The interval also covers what the jobs disagree by.
+Estimate combine(std::span<const Reading> readings);
+
+}  // namespace vkdyno::stats

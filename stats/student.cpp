@@ -1,0 +1,31 @@
+#include "stats/student.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <boost/math/distributions/students_t.hpp>
+
+namespace vkdyno::stats {
+namespace {
+
+namespace policies = boost::math::policies;
+using Student =
+    boost::math::students_t_distribution<double, policies::policy<policies::promote_double<false>>>;
+
+}  // namespace
+
+double student_reach(double confidence, double freedom) {
+  const double steps = freedom < 30 ? 10 : 1;
+  freedom = std::floor(std::clamp(freedom, 1.0, 1000.0) * steps + 1e-9) / steps;
+  thread_local std::map<std::pair<double, double>, double> known;
+  const auto [entry, is_new] = known.try_emplace({confidence, freedom});
+  if (is_new) entry->second = quantile(Student(freedom), (1 + confidence) / 2);
+  return entry->second;
+}
+
+double student_p(double t, double freedom) {
+  return 2 * cdf(Student(std::max(freedom, 1.0)), -std::min(std::abs(t), 1e100));
+}
+
+}  // namespace vkdyno::stats
