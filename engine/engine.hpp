@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -17,12 +18,17 @@ namespace vkdyno::engine {
 
 /// What the engine needs from the machine that it runs on.
 struct Setup {
-  std::filesystem::path runner;  ///< The runner's executable.
-  std::filesystem::path cache;   ///< Holds compiled shaders.
-  std::string host;              ///< Tells this machine's devices from those of others.
+  std::filesystem::path runner;    ///< The runner's executable.
+  std::filesystem::path cache;     ///< Holds compiled shaders. With none, nothing is kept.
+  std::string host;                ///< Tells this machine's devices from those of others.
+  std::filesystem::path compiler;  ///< The shader compiler's executable.
+  std::filesystem::path locks;     ///< Holds a lock file for each device.
+  std::map<std::string, std::string> environment;  ///< Set for runners, on top of our own.
+  core::Seconds step_deadline{30};                 ///< A child that is silent for longer has hung.
 };
 
-/// The runner beside this program, the user's cache folder, and the machine's name.
+/// The programs beside this one, the user's cache folder, the machine's name, and for locks
+/// $VKDYNO_LOCK_DIR or else /tmp.
 Setup default_setup();
 
 /// The built-in benchmarks and suites.

@@ -1,0 +1,46 @@
+#version 450
+// With LINK, ties the nodes into one cycle in random order. Without, follows it.
+#include "common.glsl"
+layout(binding = 0) restrict buffer Nodes { uint next[]; };
+
+#ifdef LINK
+layout(local_size_x = 128) in;
+layout(push_constant) uniform Push {
+  uint bits;
+  uint stride;
+};
+
+// The same as in latency.cpp.
+uint node_at(uint position) {
+  uint mask = (1u << bits) - 1;
+  uint x = position & mask;
+  for (uint i = 0; i < 3; ++i) {
+    x = (x * 0x85EBCA6Bu + 0x9E3779B9u) & mask;
+    x ^= x >> ((bits + 1) / 2);
+  }
+  return x * stride;
+}
+
+void main() {
+  uint position = group_index() * 128 + gl_LocalInvocationID.x;
+  if (position >> bits == 0) next[node_at(position)] = node_at(position + 1);
+}
+
+#else
+layout(local_size_x = 1) in;
+layout(binding = 1) writeonly restrict buffer Trace { uint trace; };
+layout(push_constant) uniform Push {
+  uint iterations;
+  uint start;
+};
+
+void main() {
+  // The invocation's id is 0, but keeps the chase off the scalar units that some GPUs have.
+  uint node = start + gl_GlobalInvocationID.x;
+  uint sum = 0;
+  for (uint i = 0; i < iterations; ++i) {
+    TIMES_64(node = next[node]; sum += node;)
+  }
+  trace = sum;
+}
+#endif

@@ -1,0 +1,80 @@
+#include <algorithm>
+#include <bit>
+
+#include "engine/benchmarks/benchmark.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+constexpr std::uint32_t loads_per_iteration = 64;
+
+/// A random order of 2^`bits` nodes, `stride` words apart. Each step of it is a bijection.
+struct Cycle {
+  std::uint32_t bits;
+  std::uint32_t stride;
+
+  std::uint32_t node_at(std::uint64_t position) const {
+    const std::uint32_t mask = (1U << bits) - 1;
+    auto x = static_cast<std::uint32_t>(position & mask);
+    for (int i = 0; i < 3; ++i) {
+      x = (x * 0x85EBCA6BU + 0x9E3779B9U) & mask;
+      x ^= x >> ((bits + 1) / 2);
+    }
+    return x * stride;
+  }
+};
+
+void plan_chase(Builder& builder, const Arguments& arguments) {
+  const std::uint64_t bytes = arguments.number("bytes");
+  const std::uint64_t nodes = bytes / arguments.number("stride");
+  const Cycle cycle{static_cast<std::uint32_t>(std::countr_zero(nodes)),
+                    static_cast<std::uint32_t>(arguments.number("stride") / sizeof(std::uint32_t))};
+
+  const Range next = builder.buffer(bytes);
+  const Range trace = builder.output(sizeof(std::uint32_t));
+  const auto link = builder.program("memory/latency.comp", {next}, {{"LINK", "1"}});
+  const auto chase = builder.program("memory/latency.comp", {next, trace});
+  const auto follow = [=](std::uint32_t iterations, std::uint64_t from) {
+    return Dispatch{chase, {1, 1, 1}, push(iterations, cycle.node_at(from))};
+  };
+
+  Plan& plan = builder.plan;
+  plan.set_up = {Dispatch{link, grid(std::max<std::uint64_t>(nodes / 128, 1)),
+                          push(cycle.bits, cycle.stride)}};
+  const auto lap =
+      static_cast<std::uint32_t>(std::max<std::uint64_t>(nodes / loads_per_iteration, 1));
+  if (nodes <= 32'768) plan.set_up.emplace_back(follow(lap, 0));
+  // A dispatch starts with an empty first-level cache, so a set that fits one needs many laps.
+  plan.sizes = {bytes <= 256 * kibi ? std::min(32 * lap, 2048U) : 1, 16'384};
+  plan.work_per_size = loads_per_iteration;
+  // Each sample goes on where the last one ended. Starting over would revisit a few cached nodes.
+  plan.timed = [=](const Trial& trial) {
+    return Steps{follow(trial.size, trial.done * loads_per_iteration)};
+  };
+  plan.verify = [=](const Trial& trial, Output& output) {
+    output.expect_words(trace, 1, [&](std::uint32_t) {
+      std::uint32_t sum = 0;
+      for (std::uint32_t i = 1; i <= trial.size * loads_per_iteration; ++i) {
+        sum += cycle.node_at(trial.done * loads_per_iteration + i);
+      }
+      return sum;
+    });
+  };
+}
+
+}  // namespace
+
+void add_memory_latency(Benchmarks& all) {
+  all.push_back({
+      .name = "memory/latency",
+      .summary = "One invocation follows pointers through a working set in random order.",
+      .params = {power_of_two("bytes", "The working set.", 4 * kibi, 2 * gibi, 128 * mebi),
+                 power_of_two("stride", "Bytes from one pointer's place to the next.", 4, kibi,
+                              128)},
+      .metrics = {{duration("latency")}},
+      .suites = {{"quick", {{"bytes", {4 * kibi, mebi, 128 * mebi}}}}},
+      .plan = plan_chase,
+  });
+}
+
+}  // namespace vkdyno::engine

@@ -1,0 +1,63 @@
+// The one interface to a device. Vulkan implements it inside a runner, `Runner` carries it across
+// the process boundary, and tests put a fake in its place.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/time.hpp"
+#include "engine/gpu/device_info.hpp"
+#include "engine/gpu/workload.hpp"
+
+namespace vkdyno::engine {
+
+/// Names a loaded workload.
+using Slot = std::uint32_t;
+
+/// Steps of one workload. A timed span is: barrier, timestamp, steps, timestamp.
+struct Span {
+  Slot slot = 0;
+  Steps steps;
+  bool timed = false;
+};
+
+/// One submission.
+using Batch = std::vector<Span>;
+
+/// As the device reports it, unchecked.
+struct Timing {
+  std::vector<std::uint64_t> ticks;  ///< Two for each timed span.
+  core::Seconds host{};              ///< From submission to fence, by the host's clock.
+};
+
+/// Every call waits until the device is done. After an exception the object is of no further use.
+class Gpu {
+ public:
+  Gpu() = default;
+  Gpu(const Gpu&) = delete;
+  Gpu& operator=(const Gpu&) = delete;
+  virtual ~Gpu() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+  virtual Slot load(const Workload& workload) = 0;
+  virtual void unload(Slot slot) = 0;
+  virtual Timing submit(const Batch& batch) = 0;
+  /// The ranges' contents, end to end.
+  virtual Bytes read(Slot slot, const std::vector<Range>& ranges) = 0;
+};
+
+/// The devices of the drivers that one process has loaded.
+class Platform {
+ public:
+  Platform() = default;
+  Platform(const Platform&) = delete;
+  Platform& operator=(const Platform&) = delete;
+  virtual ~Platform() = default;
+
+  /// A driver's `build` is known only once its device is open.
+  virtual std::vector<core::Device> devices() = 0;
+  virtual std::unique_ptr<Gpu> open(std::size_t index) = 0;
+};
+
+}  // namespace vkdyno::engine

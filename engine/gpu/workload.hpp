@@ -1,0 +1,83 @@
+// Work for a device, as plain data. Whatever is measured takes this form, so runners know nothing
+// of benchmarks. Buffers and programs are named by their index in the workload.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+namespace vkdyno::engine {
+
+using Bytes = std::string;
+using Spirv = std::vector<std::uint32_t>;
+
+template <class T>
+  requires std::is_trivially_copyable_v<T>
+Bytes bytes_of(const T& value) {
+  return Bytes(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+enum class Memory { device, host };
+
+struct Buffer {
+  std::uint64_t size = 0;
+  Memory memory = Memory::device;
+  Bytes data;  ///< Its first bytes. The rest are undefined until a step writes them.
+};
+
+struct Range {
+  std::uint32_t buffer = 0;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+enum class Descriptor { storage_buffer, uniform_buffer };
+
+struct Binding {
+  std::uint32_t set = 0;
+  std::uint32_t binding = 0;
+  Descriptor type = Descriptor::storage_buffer;
+  std::vector<Range> elements;  ///< More than one make a descriptor array.
+};
+
+/// A compute pipeline, with what is bound to it.
+struct Program {
+  std::string name;
+  Spirv code;
+  std::string entry = "main";
+  std::map<std::uint32_t, Bytes> specialization;
+  std::vector<Binding> bindings;
+  std::uint32_t subgroup_size = 0;  ///< Zero leaves it to the driver.
+  bool full_subgroups = false;
+};
+
+struct Workload {
+  std::vector<Buffer> buffers;
+  std::vector<Program> programs;
+};
+
+struct Dispatch {
+  std::uint32_t program = 0;
+  std::array<std::uint32_t, 3> groups{1, 1, 1};
+  Bytes push;
+};
+
+struct Fill {
+  Range range;
+  std::uint32_t word = 0;
+};
+
+struct Copy {
+  Range from;
+  Range to;
+};
+
+/// Each step sees all that earlier steps wrote.
+using Step = std::variant<Dispatch, Fill, Copy>;
+using Steps = std::vector<Step>;
+
+}  // namespace vkdyno::engine

@@ -1,0 +1,82 @@
+// What this machine offers: its folders, its name and its devices.
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstdlib>
+
+#include <unistd.h>
+
+#include "core/error.hpp"
+#include "engine/engine.hpp"
+#include "engine/runner/runner.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path folder_from(const char* variable) {
+  const char* value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): we never set any
+  return value == nullptr ? "" : value;
+}
+
+fs::path cache_folder() {
+  if (const auto cache = folder_from("XDG_CACHE_HOME"); cache.is_absolute()) {
+    return cache / "vkdyno/shaders";
+  }
+  const auto home = folder_from("HOME");
+  return home.is_absolute() ? home / ".cache/vkdyno/shaders" : fs::path();
+}
+
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+/// The driver's build shows only in an open device. One that will not open is still listed, so that
+/// its jobs fail with the cause and do not move to another device unnoticed.
+core::Device with_build(const Setup& setup, std::optional<Runner>& runner, core::Device device) {
+  try {
+    if (!runner) runner.emplace(setup, std::stop_token());
+    runner->open(device);
+    return runner->info().device;
+  } catch (const core::Error&) {
+    runner.reset();
+    return device;
+  }
+}
+
+}  // namespace
+
+Setup default_setup() {
+  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+  const fs::path locks = folder_from("VKDYNO_LOCK_DIR");
+  return {.runner = folder / "vkdyno-runner",
+          .cache = cache_folder(),
+          .host = host_name(),
+          .compiler = folder / "vkdyno-compiler",
+          .locks = locks.empty() ? "/tmp" : locks};
+}
+
+std::vector<core::Device> list_devices(const Setup& setup) {
+  std::optional<Runner> runner;
+  std::vector<core::Device> found;
+  try {
+    found = runner.emplace(setup, std::stop_token()).devices();
+  } catch (const core::Error& error) {
+    if (error.kind() == core::ErrorKind::unavailable) throw;
+    throw core::Error(core::ErrorKind::unavailable,
+                      std::string("while loading the Vulkan drivers: ") + error.what());
+  }
+  std::vector<core::Device> devices;
+  for (const core::Device& device : found) {
+    // Two drivers may offer one card. The loader's first is used.
+    if (std::ranges::find(devices, device.key, &core::Device::key) != devices.end()) continue;
+    devices.push_back(with_build(setup, runner, device));
+  }
+  std::ranges::stable_sort(devices, {}, &core::Device::type);
+  return devices;
+}
+
+}  // namespace vkdyno::engine

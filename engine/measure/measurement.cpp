@@ -1,0 +1,179 @@
+#include "engine/measure/measurement.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+
+#include "core/error.hpp"
+#include "core/hash.hpp"
+#include "engine/measure/sizing.hpp"
+#include "engine/measure/timer.hpp"
+#include "engine/process/wire.hpp"
+#include "stats/stopping.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+std::string hash_of_code(const Workload& workload) {
+  std::string code;
+  for (const Program& program : workload.programs) {
+    wire::put(code, program.code);
+    wire::put(code, program.entry);
+    wire::put(code, program.specialization);
+  }
+  return core::sha256(code).substr(0, 16);
+}
+
+}  // namespace
+
+Measurement::Measurement(const Task& task, const core::JobSpec& spec,
+                         std::optional<std::int64_t> earlier_size)
+    : task_(task), spec_(spec), earlier_size_(earlier_size), rounds_(task.metrics.size()) {
+  common_.benchmark = task.benchmark;
+  common_.params = task.params;
+  common_.definition = task.definition;
+}
+
+void Measurement::prepare(const DeviceInfo& info, const Compile& compile) {
+  attempt([&] {
+    step_ = "preparing its shaders";
+    plan_ = task_.plan(info, compile);
+    common_.shader_hash = hash_of_code(plan_.workload);
+  });
+}
+
+bool Measurement::run_round(Sampler& sampler, ClockGuard& guard, std::mt19937_64& random) {
+  const bool checking = spec_.mode == core::Mode::check;
+  return attempt([&] {
+    step_ = "creating its pipelines and buffers";
+    Subject subject = sampler.load(plan_);
+    if (!checking && size_ == 0) choose_size(sampler, guard, subject, random);
+
+    step_ = "sampling";
+    if (checking) {
+      const Variant once{&subject, plan_.sizes ? 2 * plan_.sizes->min : 1};
+      sampler.sample({&once, 1});
+    } else {
+      record(take_samples(sampler, guard, subject));
+    }
+    if (plan_.verify) {
+      step_ = "verifying";
+      Output output(sampler.gpu(), subject.slot, random, checking);
+      plan_.verify(subject.last, output);
+    }
+    step_ = "freeing its pipelines and buffers";
+    sampler.unload(subject);
+    finished_ = checking || has_rounds_enough();
+  });
+}
+
+void Measurement::out_of_budget() {
+  if (finished_ || spec_.rounds || common_.samples_ns.size() < stats::StoppingRule::min_rounds) {
+    return;
+  }
+  finished_ = true;
+}
+
+bool Measurement::attempt(core::FunctionRef<void()> action) {
+  try {
+    action();
+    return true;
+  } catch (const std::exception& error) {
+    const auto* known = dynamic_cast<const core::Error*>(&error);
+    const bool unsupported = known != nullptr && known->kind() == core::ErrorKind::unsupported;
+    common_.status = unsupported ? core::Status::unsupported : core::Status::failed;
+    common_.reason = unsupported ? error.what() : std::format("while {}: {}", step_, error.what());
+    finished_ = true;
+    return false;
+  }
+}
+
+void Measurement::choose_size(Sampler& sampler, ClockGuard& guard, Subject& subject,
+                              std::mt19937_64& random) {
+  step_ = "calibrating";
+  Variant variant;
+  guard.run(sampler, [&] {
+    const Calibration calibration = calibrate(sampler, subject, earlier_size_);
+    variant = calibration.variant;
+    return calibration.samples;
+  });
+  size_ = variant.size;
+  expected_ns_ = variant.expected_ns;
+  const double affordable = 8 * target_ns(sampler) / std::max(expected_ns_, 1.0);
+  samples_per_round_ = static_cast<std::size_t>(std::clamp(affordable, 3.0, 31.0)) | 1U;
+
+  step_ = "comparing two sizes";
+  if (plan_.sizes && !confirm_scaling(sampler, variant, random)) {
+    common_.warnings.emplace_back("the device was too noisy to confirm that time follows the work");
+  }
+}
+
+ClockGuard::Guarded Measurement::take_samples(Sampler& sampler, ClockGuard& guard,
+                                              Subject& subject) const {
+  const std::vector order(1 + samples_per_round_, Variant{&subject, size_, expected_ns_});
+  auto round = guard.run(sampler, [&] { return sampler.sample(order); });
+  // The first is the warm-up.
+  round.samples.ns.erase(round.samples.ns.begin());
+  return round;
+}
+
+void Measurement::record(const ClockGuard::Guarded& round) {
+  const Reading reading{plan_.work_per_size * size_, median(round.samples.ns) * 1e-9};
+  if (reading.seconds <= 0) {
+    throw core::Error(core::ErrorKind::failed, "the device's timer saw no time pass");
+  }
+  for (std::size_t i = 0; i < rounds_.size(); ++i) {
+    const double value = task_.metrics[i].value(reading);
+    if (!std::isfinite(value)) {
+      throw core::Error(core::ErrorKind::failed, task_.metrics[i].name + " is not a finite number");
+    }
+    rounds_[i].push_back(value);
+  }
+  common_.samples_ns.push_back(round.samples.ns);
+  if (const auto& clock = round.samples.clock) {
+    references_ns_.push_back((clock->before_ns + clock->after_ns) / 2);
+  }
+  if (round.throttling) throttlings_.push_back(*round.throttling);
+}
+
+bool Measurement::has_rounds_enough() const {
+  const std::size_t count = common_.samples_ns.size();
+  if (spec_.rounds) return std::cmp_greater_equal(count, *spec_.rounds);
+  const stats::StoppingRule rule(spec_.target_precision());
+  return count >= core::max_rounds ||
+         std::ranges::all_of(rounds_, [&](const auto& rounds) { return rule.satisfied(rounds); });
+}
+
+std::vector<core::Result> Measurement::results() const {
+  std::vector<core::Result> results;
+  for (std::size_t i = 0; i < rounds_.size(); ++i) {
+    core::Result& result = results.emplace_back(common_);
+    result.metric = task_.metrics[i].name;
+    result.unit = task_.metrics[i].unit;
+    result.better = task_.metrics[i].better;
+    result.verified = result.status == core::Status::ok && plan_.verify;
+    if (result.status != core::Status::ok) {
+      result.samples_ns.clear();
+    } else if (!rounds_[i].empty()) {
+      add_estimate(result, rounds_[i]);
+    }
+  }
+  return results;
+}
+
+void Measurement::add_estimate(core::Result& result, const std::vector<double>& rounds) const {
+  const auto [value, interval] =
+      spec_.rounds ? stats::estimate(rounds) : stats::StoppingRule::estimate(rounds);
+  result.value = value;
+  result.interval = interval;
+  result.rounds = rounds;
+  result.size = plan_.sizes ? size_ : 0;
+  if (!references_ns_.empty()) result.clock_reference_ns = median(references_ns_);
+  if (!throttlings_.empty()) {
+    result.warnings.push_back(std::format(
+        "the device throttled in {} of {} rounds: the reference kernel took up to {:.0f}% longer",
+        throttlings_.size(), rounds.size(), 100 * std::ranges::max(throttlings_)));
+  }
+}
+
+}  // namespace vkdyno::engine

@@ -1,0 +1,63 @@
+// One case of a job, from its plan through its rounds to its results.
+#pragma once
+
+#include <optional>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "core/job.hpp"
+#include "engine/measure/clock_guard.hpp"
+#include "engine/measure/plan.hpp"
+#include "engine/measure/sampler.hpp"
+
+namespace vkdyno::engine {
+
+class Measurement {
+ public:
+  /// The task and the job must outlive it.
+  Measurement(const Task& task, const core::JobSpec& spec,
+              std::optional<std::int64_t> earlier_size);
+
+  /// Makes the plan and compiles its shaders. It may end the measurement.
+  void prepare(const DeviceInfo& info, const Compile& compile);
+
+  /// Adds a round, or in check mode does the one run. False when that failed, which ends the
+  /// measurement and leaves the sampler's device unfit for more.
+  bool run_round(Sampler& sampler, ClockGuard& guard, std::mt19937_64& random);
+
+  /// Ends it short of its precision, if it has the least number of rounds.
+  void out_of_budget();
+
+  bool finished() const { return finished_; }
+  std::string label() const { return core::case_label(task_.benchmark, task_.params); }
+
+  /// One for each metric.
+  std::vector<core::Result> results() const;
+
+ private:
+  bool attempt(core::FunctionRef<void()> action);
+  void choose_size(Sampler& sampler, ClockGuard& guard, Subject& subject, std::mt19937_64& random);
+  ClockGuard::Guarded take_samples(Sampler& sampler, ClockGuard& guard, Subject& subject) const;
+  void record(const ClockGuard::Guarded& round);
+  bool has_rounds_enough() const;
+  void add_estimate(core::Result& result, const std::vector<double>& rounds) const;
+
+  const Task& task_;
+  const core::JobSpec& spec_;
+  std::optional<std::int64_t> earlier_size_;
+  Plan plan_;
+  std::string step_;  ///< What it is doing, for the message of a failure.
+  bool finished_ = false;
+
+  std::uint32_t size_ = 0;
+  double expected_ns_ = 0;
+  std::size_t samples_per_round_ = 0;
+
+  core::Result common_;                      ///< What the results of all metrics share.
+  std::vector<std::vector<double>> rounds_;  ///< By metric.
+  std::vector<double> references_ns_;
+  std::vector<double> throttlings_;
+};
+
+}  // namespace vkdyno::engine

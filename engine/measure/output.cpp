@@ -1,0 +1,66 @@
+#include "engine/measure/output.hpp"
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <format>
+#include <set>
+
+#include "core/error.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+constexpr std::size_t word_bytes = sizeof(std::uint32_t);
+
+[[noreturn]] void reject(std::uint32_t index, std::uint32_t bits, const std::string& difference) {
+  throw core::Error(core::ErrorKind::failed,
+                    std::format("wrong output: element {} {}", index,
+                                bits == poison ? "was never written" : difference));
+}
+
+}  // namespace
+
+std::vector<Output::Word> Output::pick(const Range& range, std::size_t count) {
+  const auto total = static_cast<std::uint32_t>(range.size / word_bytes);
+  const std::size_t wanted = std::min<std::size_t>(thorough_ ? 16 * count : count, total);
+  std::set<std::uint32_t> indices{0, total - 1};
+  std::uniform_int_distribution<std::uint32_t> any(0, total - 1);
+  while (indices.size() < wanted) indices.insert(any(random_));
+
+  std::vector<Range> places;
+  for (const std::uint32_t index : indices) {
+    places.push_back({range.buffer, range.offset + index * word_bytes, word_bytes});
+  }
+  const Bytes bytes = gpu_.read(slot_, places);
+  if (bytes.size() != places.size() * word_bytes) {
+    throw core::Error(core::ErrorKind::failed, "the output came back cut short");
+  }
+  std::vector<Word> words;
+  for (const std::uint32_t index : indices) {
+    std::uint32_t bits = 0;
+    std::memcpy(&bits, &bytes[words.size() * word_bytes], word_bytes);
+    words.push_back({index, bits});
+  }
+  return words;
+}
+
+void Output::expect_words(const Range& range, std::size_t count,
+                          core::FunctionRef<std::uint32_t(std::uint32_t)> reference) {
+  for (const auto [index, bits] : pick(range, count)) {
+    const std::uint32_t expected = reference(index);
+    if (bits != expected) reject(index, bits, std::format("is {}, not {}", bits, expected));
+  }
+}
+
+void Output::expect_floats(const Range& range, std::size_t count, double tolerance,
+                           core::FunctionRef<double(std::uint32_t)> reference) {
+  for (const auto [index, bits] : pick(range, count)) {
+    const double expected = reference(index);
+    const auto actual = std::bit_cast<float>(bits);
+    if (std::abs(actual - expected) <= tolerance) continue;
+    reject(index, bits, std::format("is {}, not {:.7g} ± {:.2g}", actual, expected, tolerance));
+  }
+}
+
+}  // namespace vkdyno::engine

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <random>
+#include <vector>
+
+#include "core/function_ref.hpp"
+#include "engine/gpu/gpu.hpp"
+
+namespace vkdyno::engine {
+
+/// As a float it is NaN, so it is within no tolerance of anything.
+inline constexpr std::uint32_t poison = 0x7FDEAD01;
+
+/// The buffers after a verified sample. The checks throw `failed`, with the index and both values.
+class Output {
+ public:
+  /// A thorough one checks many more elements than it is asked to.
+  Output(Gpu& gpu, Slot slot, std::mt19937_64& random, bool thorough)
+      : gpu_(gpu), slot_(slot), random_(random), thorough_(thorough) {}
+
+  /// Compares `count` of the range's words with the reference: the first, the last, and a random
+  /// choice that differs from round to round.
+  void expect_words(const Range& range, std::size_t count,
+                    core::FunctionRef<std::uint32_t(std::uint32_t index)> reference);
+
+  /// The same for floats, within an absolute tolerance.
+  void expect_floats(const Range& range, std::size_t count, double tolerance,
+                     core::FunctionRef<double(std::uint32_t index)> reference);
+
+ private:
+  struct Word {
+    std::uint32_t index;
+    std::uint32_t bits;
+  };
+
+  std::vector<Word> pick(const Range& range, std::size_t count);
+
+  Gpu& gpu_;
+  Slot slot_;
+  std::mt19937_64& random_;
+  bool thorough_;
+};
+
+}  // namespace vkdyno::engine

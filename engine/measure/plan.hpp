@@ -1,0 +1,86 @@
+// What the sampler is told of one case: its workload, what to time, and how to check it. A plan
+// holds no timing loop, and comes alike from a built-in benchmark or from anywhere else.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/result.hpp"
+#include "engine/compiler/shader.hpp"
+#include "engine/gpu/device_info.hpp"
+#include "engine/gpu/workload.hpp"
+#include "engine/measure/output.hpp"
+
+namespace vkdyno::engine {
+
+/// One run of the timed steps.
+struct Trial {
+  std::uint32_t size = 1;  ///< The work is in proportion to this.
+  std::uint64_t done = 0;  ///< The sum of the sizes that have run since set-up.
+};
+
+/// A cold sample follows a flush of the device's caches, and a warm one follows its like.
+enum class Cache { warm, cold };
+
+/// Powers of two. The scaling check also runs twice the chosen size.
+struct SizeRange {
+  std::uint32_t min = 1;
+  std::uint32_t max = 1;
+};
+
+struct Plan {
+  Workload workload;
+  Steps set_up;  ///< Run once a round, before the samples.
+  std::function<Steps(const Trial&)> timed;
+  Cache cache = Cache::warm;
+  /// Without it the size is always 1, and there is no calibration and no scaling check.
+  std::optional<SizeRange> sizes;
+  double work_per_size = 1;  ///< Operations, bytes or whatever else the metrics count.
+
+  /// Filled with `poison` before the sample that is verified.
+  std::vector<Range> outputs;
+  /// Throws `failed` for wrong output. Without it, results are not `verified`.
+  std::function<void(const Trial&, Output&)> verify;
+};
+
+/// What one round found.
+struct Reading {
+  double work = 0;
+  double seconds = 0;  ///< The median sample.
+};
+
+struct Metric {
+  std::string name;
+  std::string unit;
+  core::Better better = core::Better::lower;
+  std::function<double(const Reading&)> value;
+};
+
+/// Work a second.
+inline Metric rate(std::string name, std::string unit) {
+  return {std::move(name), std::move(unit), core::Better::higher,
+          [](const Reading& reading) { return reading.work / reading.seconds; }};
+}
+
+/// Seconds for one unit of work.
+inline Metric duration(std::string name) {
+  return {std::move(name), "s", core::Better::lower,
+          [](const Reading& reading) { return reading.seconds / reading.work; }};
+}
+
+using Compile = std::function<Spirv(const Shader&)>;
+
+/// One case of a job, before a device is known.
+struct Task {
+  std::string benchmark;
+  core::Params params;
+  int definition = 0;
+  std::vector<Metric> metrics;
+  /// Throws `unsupported`, with what the device lacks.
+  std::function<Plan(const DeviceInfo&, const Compile&)> plan;
+};
+
+}  // namespace vkdyno::engine

@@ -1,0 +1,109 @@
+#include "engine/measure/sampler.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "engine/measure/timer.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+/// The fastest of these stands for the reference, since another process may interrupt any one.
+constexpr std::size_t reference_runs = 3;
+
+/// Far below any watchdog.
+constexpr double longest_submission_ns = 200e6;
+
+double fastest(std::span<const double> times) {
+  return std::ranges::min(times);
+}
+
+}  // namespace
+
+Subject Sampler::load(const Plan& plan) {
+  const Slot slot = gpu_.load(plan.workload);
+  if (!plan.set_up.empty()) submit({{slot, plan.set_up}});
+  return {&plan, slot};
+}
+
+Samples Sampler::sample(std::span<const Variant> order) {
+  std::map<const Subject*, const Variant*> last_of;
+  for (const Variant& variant : order) last_of[variant.subject] = &variant;
+  const std::size_t references = gpu_.info().is_cpu() ? 0 : reference_runs;
+
+  std::vector<double> times;
+  Batch batch;
+  const auto flush = [&] {
+    std::ranges::copy(submit(std::exchange(batch, {})), std::back_inserter(times));
+  };
+  add_probes(batch, instruments_.reference, references);
+  double pending_ns = 0;
+  for (const Variant& variant : order) {
+    if (pending_ns > 0 && pending_ns + variant.expected_ns > longest_submission_ns) {
+      flush();
+      pending_ns = 0;
+    }
+    add_sample(batch, variant, last_of[variant.subject] == &variant);
+    pending_ns += variant.expected_ns;
+  }
+  add_probes(batch, instruments_.reference, references);
+  flush();
+
+  const std::span all(times);
+  const auto taken = all.subspan(references, order.size());
+  Samples samples{{taken.begin(), taken.end()}};
+  if (references > 0)
+    samples.clock = {fastest(all.first(references)), fastest(all.last(references))};
+  return samples;
+}
+
+double Sampler::empty_ns() {
+  if (!empty_ns_) {
+    Batch batch;
+    add_probes(batch, instruments_.empty, 16);
+    empty_ns_ = fastest(submit(batch));
+  }
+  return *empty_ns_;
+}
+
+Burst Sampler::burst(std::size_t dispatches) {
+  Batch batch{{probes(), Steps(dispatches, instruments_.load), true}};
+  add_probes(batch, instruments_.reference, reference_runs);
+  const Timing timing = gpu_.submit(batch);
+  const auto times = span_times(gpu_.info(), timing, batch.size());
+  return {timing.host, std::reduce(times.begin(), times.end()),
+          fastest(std::span(times).last(reference_runs))};
+}
+
+void Sampler::add_sample(Batch& batch, const Variant& variant, bool poisoned) {
+  Subject& subject = *variant.subject;
+  const Plan& plan = *subject.plan;
+  if (poisoned) {
+    for (const Range& output : plan.outputs)
+      batch.push_back({subject.slot, {Fill{output, poison}}});
+  }
+  if (plan.cache == Cache::cold) {
+    if (!flusher_) flusher_ = load(instruments_.flusher);
+    batch.push_back({flusher_->slot, instruments_.flusher.timed({})});
+  }
+  subject.last = {variant.size, subject.done};
+  subject.done += variant.size;
+  batch.push_back({subject.slot, plan.timed(subject.last), true});
+}
+
+void Sampler::add_probes(Batch& batch, const Dispatch& probe, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) batch.push_back({probes(), {probe}, true});
+}
+
+Slot Sampler::probes() {
+  if (!probes_) probes_ = gpu_.load(instruments_.probes);
+  return *probes_;
+}
+
+std::vector<double> Sampler::submit(const Batch& batch) {
+  const auto spans = static_cast<std::size_t>(std::ranges::count(batch, true, &Span::timed));
+  return span_times(gpu_.info(), gpu_.submit(batch), spans);
+}
+
+}  // namespace vkdyno::engine

@@ -1,0 +1,26 @@
+// What the engine asks of a runner: the calls of `Platform` and `Gpu`, as messages.
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "engine/gpu/gpu.hpp"
+
+namespace vkdyno::engine::request {
+
+struct Devices {};
+struct Open {
+  std::size_t index = 0;
+};
+struct Unload {
+  Slot slot = 0;
+};
+struct Read {
+  Slot slot = 0;
+  std::vector<Range> ranges;
+};
+
+/// A workload asks to be loaded, and a batch to be submitted.
+using Any = std::variant<Devices, Open, Workload, Unload, Batch, Read>;
+
+}  // namespace vkdyno::engine::request

@@ -1,0 +1,68 @@
+#include "engine/runner/runner.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "core/hash.hpp"
+#include "engine/process/wire.hpp"
+#include "engine/runner/requests.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+std::string call(Child& child, const request::Any& request) {
+  child.send(wire::encode(request));
+  return child.receive();
+}
+
+}  // namespace
+
+Runner::Runner(const Setup& setup, const std::stop_token& stop)
+    : child_(setup.runner, "runner", setup, stop), host_(setup.host) {
+  child_.send(wire::encode(request::Any(request::Devices{})));
+}
+
+const std::vector<core::Device>& Runner::devices() {
+  if (!devices_) {
+    devices_ = wire::decode<std::vector<core::Device>>(child_.receive());
+    for (core::Device& device : *devices_) device.host = host_;
+  }
+  return *devices_;
+}
+
+void Runner::open(const core::Device& device) {
+  const auto& present = devices();
+  const auto found = std::ranges::find_if(present, [&](const core::Device& candidate) {
+    return candidate.key == device.key &&
+           (!device.driver || candidate.driver->name == device.driver->name);
+  });
+  if (found == present.end()) {
+    throw core::Error(
+        core::ErrorKind::unavailable,
+        std::format("the device {} ({}) is no longer there", device.name, device.key));
+  }
+  const auto index = static_cast<std::size_t>(found - present.begin());
+  info_ = wire::decode<DeviceInfo>(call(child_, request::Open{index}));
+  info_.device.id = device.id;
+  info_.device.host = host_;
+  // Hashed here, so that runners need not load OpenSSL.
+  info_.device.driver->build = core::sha256(info_.device.driver->build).substr(0, 16);
+}
+
+Slot Runner::load(const Workload& workload) {
+  return wire::decode<Slot>(call(child_, workload));
+}
+
+void Runner::unload(Slot slot) {
+  call(child_, request::Unload{slot});
+}
+
+Timing Runner::submit(const Batch& batch) {
+  return wire::decode<Timing>(call(child_, batch));
+}
+
+Bytes Runner::read(Slot slot, const std::vector<Range>& ranges) {
+  return call(child_, request::Read{slot, ranges});
+}
+
+}  // namespace vkdyno::engine

@@ -1,0 +1,41 @@
+// The engine's end of a runner: a child process that alone loads drivers and runs shaders. Every
+// call is one request with a deadline, so the caller knows which step a crash or a hang belongs to.
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+#include "engine/engine.hpp"
+#include "engine/gpu/gpu.hpp"
+#include "engine/process/child.hpp"
+
+namespace vkdyno::engine {
+
+class Runner final : public Gpu {
+ public:
+  /// Returns at once, while the process loads its drivers.
+  Runner(const Setup& setup, const std::stop_token& stop);
+
+  const std::vector<core::Device>& devices();
+
+  /// Opens the device with this key and driver. It must come before the calls of `Gpu`.
+  void open(const core::Device& device);
+
+  /// Starts its end without waiting for it.
+  void dismiss() { child_.kill(); }
+
+  const DeviceInfo& info() const override { return info_; }
+  Slot load(const Workload& workload) override;
+  void unload(Slot slot) override;
+  Timing submit(const Batch& batch) override;
+  Bytes read(Slot slot, const std::vector<Range>& ranges) override;
+
+ private:
+  Child child_;
+  std::string host_;
+  std::optional<std::vector<core::Device>> devices_;
+  DeviceInfo info_;
+};
+
+}  // namespace vkdyno::engine

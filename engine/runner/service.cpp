@@ -1,0 +1,40 @@
+#include "engine/runner/service.hpp"
+
+#include "engine/process/channel.hpp"
+#include "engine/process/wire.hpp"
+#include "engine/runner/requests.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+struct Service {
+  std::unique_ptr<Platform> platform;
+  std::unique_ptr<Gpu> gpu;
+
+  std::string operator()(request::Devices) const { return wire::encode(platform->devices()); }
+  std::string operator()(const Workload& load) const { return wire::encode(gpu->load(load)); }
+  std::string operator()(const Batch& batch) const { return wire::encode(gpu->submit(batch)); }
+  std::string operator()(const request::Read& read) const {
+    return gpu->read(read.slot, read.ranges);
+  }
+  std::string operator()(request::Open open) {
+    gpu = platform->open(open.index);
+    return wire::encode(gpu->info());
+  }
+  std::string operator()(request::Unload unload) const {
+    gpu->unload(unload.slot);
+    return {};
+  }
+};
+
+}  // namespace
+
+void serve_platform(int argc, char** argv, core::FunctionRef<std::unique_ptr<Platform>()> load) {
+  Service service;
+  serve(argc, argv, [&](std::string_view message) {
+    if (!service.platform) service.platform = load();
+    return std::visit(service, wire::decode<request::Any>(message));
+  });
+}
+
+}  // namespace vkdyno::engine

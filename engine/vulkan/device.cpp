@@ -1,0 +1,221 @@
+#include "engine/vulkan/device.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+
+#include "core/error.hpp"
+#include "core/function_ref.hpp"
+#include "engine/vulkan/features.hpp"
+#include "engine/vulkan/identity.hpp"
+#include "engine/vulkan/resources.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+using Stage = vk::PipelineStageFlagBits;
+using Access = vk::AccessFlagBits;
+
+vk::raii::Device create_device(const vk::raii::PhysicalDevice& physical, std::uint32_t family) {
+  const Features features(physical);
+  const float priority = 1;
+  const vk::DeviceQueueCreateInfo queue{
+      .queueFamilyIndex = family, .queueCount = 1, .pQueuePriorities = &priority};
+  return physical.createDevice({.pNext = features.chain(),
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = count_of(features.extensions()),
+                                .ppEnabledExtensionNames = features.extensions().data()});
+}
+
+core::Error lost_device() {
+  return {core::ErrorKind::failed, "the device was lost"};
+}
+
+struct Loaded {
+  std::deque<DeviceBuffer> buffers;
+  std::vector<Pipeline> pipelines;
+
+  vk::Buffer buffer(const Range& range) const { return buffers.at(range.buffer).handle(); }
+};
+
+class Device final : public Gpu {
+ public:
+  Device(const vk::raii::Instance& instance, const vk::raii::PhysicalDevice& physical,
+         DeviceInfo info, Messages& messages)
+      : info_(std::move(info)),
+        messages_(messages),
+        family_(*timed_compute_family(physical)),
+        push_bytes_(std::min(physical.getProperties().limits.maxPushConstantsSize, 256U)),
+        device_(create_device(physical, family_)),
+        queue_(device_.getQueue(family_, 0)),
+        allocator_(make_allocator(instance, physical, device_)),
+        pool_(device_.createCommandPool({.queueFamilyIndex = family_})),
+        commands_(std::move(
+            device_.allocateCommandBuffers({.commandPool = pool_, .commandBufferCount = 1})[0])),
+        fence_(device_.createFence({})),
+        receipt_(allocator_, sizeof submissions_, Memory::host) {
+    info_.device.driver->build = driver_fingerprint(physical, device_);
+    receipt_.write(bytes_of(submissions_));
+  }
+
+  const DeviceInfo& info() const override { return info_; }
+
+  Slot load(const Workload& workload) override {
+    Loaded& loaded = loaded_[++last_slot_];
+    for (const Buffer& buffer : workload.buffers) {
+      const auto& created = loaded.buffers.emplace_back(allocator_, buffer.size, buffer.memory);
+      if (!buffer.data.empty()) upload(buffer.data, created);
+    }
+    for (const Program& program : workload.programs) {
+      loaded.pipelines.emplace_back(device_, program, loaded.buffers, push_bytes_);
+    }
+    messages_.require_valid();
+    return last_slot_;
+  }
+
+  void unload(Slot slot) override {
+    loaded_.erase(slot);
+    messages_.require_valid();
+  }
+
+  Timing submit(const Batch& batch) override {
+    const auto count =
+        2 * static_cast<std::uint32_t>(std::ranges::count(batch, true, &Span::timed));
+    if (count > query_capacity_) {
+      query_capacity_ = std::max(count, 256U);
+      queries_ = device_.createQueryPool(
+          {.queryType = vk::QueryType::eTimestamp, .queryCount = query_capacity_});
+    }
+    Timing timing;
+    timing.host = execute([&] {
+      if (count > 0) commands_.resetQueryPool(queries_, 0, count);
+      std::uint32_t query = 0;
+      for (const Span& span : batch) record(span, query);
+    });
+    if (count == 0) return timing;
+    constexpr std::size_t stride = sizeof(std::uint64_t);
+    auto [result, ticks] = queries_.getResults<std::uint64_t>(0, count, count * stride, stride,
+                                                              vk::QueryResultFlagBits::e64);
+    if (result != vk::Result::eSuccess) {
+      throw core::Error(core::ErrorKind::failed, "the device did not write its timestamps");
+    }
+    timing.ticks = std::move(ticks);
+    return timing;
+  }
+
+  Bytes read(Slot slot, const std::vector<Range>& ranges) override {
+    std::map<std::uint32_t, std::vector<vk::BufferCopy>> copies;
+    std::uint64_t size = 0;
+    for (const Range& range : ranges) {
+      if (range.size > 0) copies[range.buffer].push_back({range.offset, size, range.size});
+      size += range.size;
+    }
+    if (size == 0) return {};
+    const DeviceBuffer staging(allocator_, size, Memory::host);
+    execute([&] {
+      barrier();
+      for (const auto& [buffer, regions] : copies) {
+        commands_.copyBuffer(loaded_.at(slot).buffer({buffer}), staging.handle(), regions);
+      }
+    });
+    return staging.read(size);
+  }
+
+ private:
+  void upload(const Bytes& data, const DeviceBuffer& buffer) {
+    const DeviceBuffer staging(allocator_, data.size(), Memory::host);
+    staging.write(data);
+    execute([&] {
+      commands_.copyBuffer(staging.handle(), buffer.handle(), vk::BufferCopy{0, 0, data.size()});
+    });
+  }
+
+  void barrier(vk::PipelineStageFlags later = Stage::eAllCommands,
+               vk::AccessFlags access = Access::eMemoryRead | Access::eMemoryWrite) {
+    commands_.pipelineBarrier(
+        Stage::eAllCommands, later, {},
+        vk::MemoryBarrier{.srcAccessMask = Access::eMemoryWrite, .dstAccessMask = access}, {}, {});
+  }
+
+  void record(const Span& span, std::uint32_t& query) {
+    const Loaded& loaded = loaded_.at(span.slot);
+    const auto stamp = [&] {
+      if (span.timed) commands_.writeTimestamp(Stage::eBottomOfPipe, queries_, query++);
+    };
+    if (span.steps.empty()) stamp();
+    for (const Step& step : span.steps) {
+      if (const auto* dispatch = std::get_if<Dispatch>(&step)) {
+        loaded.pipelines.at(dispatch->program).bind(commands_, dispatch->push);
+      }
+      barrier();
+      if (&step == &span.steps.front()) stamp();
+      std::visit([&](const auto& held) { record(loaded, held); }, step);
+    }
+    stamp();
+  }
+
+  void record(const Loaded&, const Dispatch& dispatch) {
+    commands_.dispatch(dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
+  }
+  void record(const Loaded& loaded, const Fill& fill) {
+    commands_.fillBuffer(loaded.buffer(fill.range), fill.range.offset, fill.range.size, fill.word);
+  }
+  void record(const Loaded& loaded, const Copy& copy) {
+    commands_.copyBuffer(loaded.buffer(copy.from), loaded.buffer(copy.to),
+                         vk::BufferCopy{copy.from.offset, copy.to.offset, copy.from.size});
+  }
+
+  /// Returns the host's time from submission to fence. The engine enforces the deadline.
+  core::Seconds execute(core::FunctionRef<void()> record_commands) try {
+    commands_.begin({.flags = vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
+    record_commands();
+    barrier();
+    commands_.fillBuffer(receipt_.handle(), 0, sizeof submissions_, ++submissions_);
+    barrier(Stage::eHost, Access::eHostRead);
+    commands_.end();
+    messages_.require_valid();
+
+    const auto start = std::chrono::steady_clock::now();
+    queue_.submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &*commands_}, fence_);
+    const vk::Result waited = device_.waitForFences(*fence_, vk::True, UINT64_MAX);
+    const core::Seconds elapsed = std::chrono::steady_clock::now() - start;
+
+    // A wait on a lost device may succeed, and leave the last submission's timestamps in place.
+    const bool ran = receipt_.read(sizeof submissions_) == bytes_of(submissions_);
+    if (waited != vk::Result::eSuccess || !ran) throw lost_device();
+    device_.resetFences(*fence_);
+    pool_.reset();
+    messages_.require_valid();
+    return elapsed;
+  } catch (const vk::DeviceLostError&) {
+    throw lost_device();
+  }
+
+  DeviceInfo info_;
+  Messages& messages_;
+  std::uint32_t family_;
+  std::uint32_t push_bytes_;
+  std::uint32_t submissions_ = 0;
+  std::uint32_t query_capacity_ = 0;
+  Slot last_slot_ = 0;
+  vk::raii::Device device_;
+  vk::raii::Queue queue_;
+  Allocator allocator_;
+  vk::raii::CommandPool pool_;
+  vk::raii::CommandBuffer commands_;
+  vk::raii::Fence fence_;
+  vk::raii::QueryPool queries_{nullptr};
+  DeviceBuffer receipt_;  ///< Each submission ends by writing its number here.
+  std::map<Slot, Loaded> loaded_;
+};
+
+}  // namespace
+
+std::unique_ptr<Gpu> open_device(const vk::raii::Instance& instance,
+                                 const vk::raii::PhysicalDevice& physical, DeviceInfo info,
+                                 Messages& messages) {
+  return std::make_unique<Device>(instance, physical, std::move(info), messages);
+}
+
+}  // namespace vkdyno::engine
