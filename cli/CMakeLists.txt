@@ -4,7 +4,7 @@ find_package(CURL 8 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-vkdyno_library(cli SOURCES ${sources} PUBLIC vkdyno_stats
+vkdyno_library(cli SOURCES ${sources} PUBLIC vkdyno_server
                PRIVATE Boost::filesystem Boost::process CLI11::CLI11 CURL::libcurl)
 # These two spend their time in libraries that are slow to optimise, and run once.
 set_source_files_properties(options.cpp process.cpp PROPERTIES

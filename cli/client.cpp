@@ -44,9 +44,10 @@ bool is_problem(const HttpReply& reply) {
   return reply.header("content-type").starts_with("application/problem+json");
 }
 
-/// A proxy's answer while the daemon behind it is away.
-bool is_gateway_failure(const HttpReply& reply) {
-  return reply.status >= 502 && reply.status <= 504 && !is_problem(reply);
+/// The answer of a daemon that is shutting down, or of a proxy while the daemon is away.
+bool is_passing_failure(const HttpReply& reply) {
+  return reply.status >= 502 && reply.status <= 504 &&
+         (!is_problem(reply) || !reply.header("retry-after").empty());
 }
 
 std::string fresh_key() {
@@ -96,7 +97,7 @@ HttpReply Client::send_patiently(const HttpRequest& request) {
     try {
       HttpReply reply = connection_.send(request);
       reached_ = true;
-      if (!is_gateway_failure(reply)) return reply;
+      if (!is_passing_failure(reply)) return reply;
       throw TransportError(Cause::interrupted, std::format("HTTP status {}", reply.status));
     } catch (const TransportError& error) {
       reached_ = reached_ || error.cause() == Cause::interrupted;

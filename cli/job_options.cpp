@@ -15,11 +15,14 @@ void MeasureOptions::declare(Options& options) {
                  "Part of a device's name, its key, or a glob (default: a real GPU if any)");
   options.flag("--check", check, "Run each benchmark once, for correctness only")
       .excludes("--precision")
+      .excludes("--budget")
       .excludes("--rounds");
   options.option("--precision", "PERCENT", precision,
                  "Measure until the 95% interval is this tight (default 1%; 0.25% with a commit)");
-  options.option("--budget", "TIME", budget, "Start no round after this long: 30s, 5m");
-  options.option("--rounds", "N", rounds, "Run exactly this many rounds").excludes("--precision");
+  options.option("--budget", "TIME", budget, "Stop refining after this long: 30s, 5m");
+  options.option("--rounds", "N", rounds, "Run exactly this many rounds")
+      .excludes("--precision")
+      .excludes("--budget");
 }
 
 core::JobSpec MeasureOptions::spec() const {

@@ -59,15 +59,13 @@ std::string results_text(const core::Job& job) {
                      {"95% interval", right},
                      {"rounds", right},
                      {"status"}});
-  // One cold dispatch says nothing about speed.
-  const bool timed = !job.request || job.request->mode == core::Mode::measure;
   Footnotes footnotes;
   for (const core::Result& result : job.results) {
     std::string status(core::name_of(result.status));
     if (result.status == Status::ok) status = result.verified ? "verified" : "not verified";
     if (!result.reason.empty()) status += ' ' + footnotes.mark(result.reason);
     for (const std::string& warning : result.warnings) status += ' ' + footnotes.mark(warning);
-    const bool shown = timed && result.value;
+    const bool shown = result.value.has_value();
     table.add({core::case_label(result.benchmark, result.params), result.metric,
                shown ? core::format_quantity(*result.value, result.unit) : "",
                shown && result.interval ? core::format_spread(*result.value, *result.interval) : "",

@@ -2,6 +2,7 @@
 
 #include <format>
 #include <memory>
+#include <set>
 
 #include <CLI/CLI.hpp>
 
@@ -20,22 +21,21 @@ CLI::Option* add_value(CLI::App& app, const Options::Option& option) {
     return true;
   };
   CLI::Option* added = app.add_option(option.name, store, option.help);
-  added->type_name(option.value_name);
   if (option.repeats) {
     // A named option takes one value each time, so that it never swallows an argument.
     added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     if (added->get_positional()) added->expected(1, -1)->allow_extra_args();
   }
-  if (!option.variable.empty()) added->envname(option.variable);
+  if (!option.variable.empty()) {
+    added->envname(option.variable);
+    added->description(std::format("{}; also ${}", option.help, option.variable));
+  }
   return added;
 }
 
-std::vector<std::string> long_names(const CLI::App& app, const std::string& prefix) {
-  std::vector<std::string> names;
-  for (const CLI::Option* option : app.get_options()) {
-    for (const std::string& name : option->get_lnames()) names.push_back(prefix + name);
-  }
-  return names;
+/// "--define", of "-D,--define".
+std::string long_name(const Options::Option& option) {
+  return std::string(core::split(option.name, ',').back());
 }
 
 core::Error unknown(std::string_view kind, std::string_view name,
@@ -48,37 +48,75 @@ void refuse_leftovers(const CLI::App& app) {
   for (const std::string& extra : app.remaining()) {
     if (extra == "--") continue;
     if (!extra.starts_with('-')) throw usage_error("unexpected argument " + core::in_quotes(extra));
-    throw unknown("option", extra.substr(0, extra.find('=')), long_names(app, "--"));
+    std::vector<std::string> names;
+    for (const CLI::Option* option : app.get_options()) {
+      for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+    }
+    throw unknown("option", extra.substr(0, extra.find('=')), names);
   }
 }
 
-/// TOML, where every key must be an option's name, with `_` allowed for `-`.
+/// TOML whose keys are options' names, with `_` allowed for `-`. CLI11's reader takes almost any
+/// text, so what it would misread is refused here.
 class ConfigFile : public CLI::ConfigTOML {
  public:
-  explicit ConfigFile(std::vector<std::string> names) : names_(std::move(names)) {}
+  ConfigFile(const std::deque<Options::Option>& options, const CLI::Option& file)
+      : options_(options), file_(file) {}
 
   std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
-    std::string text{std::istreambuf_iterator<char>(input), {}};
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
-    if (text.find('\0') != std::string::npos) throw usage_error("--config: must be UTF-8 text");
-    std::istringstream lines(text);
-    std::vector<CLI::ConfigItem> items = CLI::ConfigTOML::from_config(lines);
-    for (CLI::ConfigItem& item : items) {
-      if (!item.parents.empty()) {
-        throw usage_error("--config: settings belong at the top level, not under " +
-                          core::in_quotes(item.parents.front()));
+    const auto file = std::filesystem::absolute(file_.as<std::string>());
+    try {
+      std::string text{std::istreambuf_iterator<char>(input), {}};
+      constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+      if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+      if (text.find('\0') != std::string::npos) throw usage_error("must be UTF-8 text");
+      if (text.find('\r') != std::string::npos && text.find('\n') == std::string::npos) {
+        throw usage_error("lines must end with LF or CRLF");
       }
-      std::ranges::replace(item.name, '_', '-');
-      if (std::ranges::find(names_, item.name) == names_.end()) {
-        throw unknown("setting", item.name, names_);
+      std::istringstream lines(text);
+      std::vector<CLI::ConfigItem> items = CLI::ConfigTOML::from_config(lines);
+      std::set<std::string> seen;
+      for (CLI::ConfigItem& item : items) {
+        accept(item, file.parent_path());
+        if (!seen.insert(item.name).second) throw usage_error(item.name + " is given twice");
       }
+      return items;
+    } catch (const core::Error& error) {
+      throw core::field_error(file.string(), error.what());
     }
-    return items;
   }
 
  private:
-  std::vector<std::string> names_;
+  void accept(CLI::ConfigItem& item, const std::filesystem::path& folder) const {
+    if (!item.parents.empty()) {
+      throw usage_error("settings belong at the top level, not under " +
+                        core::in_quotes(item.parents.front()));
+    }
+    std::ranges::replace(item.name, '_', '-');
+    const auto option = std::ranges::find(options_, "--" + item.name, long_name);
+    if (option == options_.end()) {
+      std::vector<std::string> names;
+      for (const Options::Option& known : options_) names.push_back(long_name(known).substr(2));
+      throw unknown("setting", item.name, names);
+    }
+    // A name with no value reads as "true", and an unclosed quote is kept.
+    const auto misread = [&](const std::string& value) {
+      return !option->flag && (value == "true" || value.starts_with('"') ||
+                               value.starts_with('\'') || value.starts_with("“"));
+    };
+    if ((item.inputs.size() != 1 && !option->repeats) ||
+        std::ranges::any_of(item.inputs, misread)) {
+      throw usage_error(std::format("{0} must be given once, as {0} = {1}", item.name,
+                                    option->flag ? "true" : "\"VALUE\""));
+    }
+    if (!option->is_path) return;
+    std::filesystem::path path;
+    read_value(item.inputs.front(), path);
+    item.inputs.front() = folder / path;
+  }
+
+  const std::deque<Options::Option>& options_;
+  const CLI::Option& file_;
 };
 
 }  // namespace
@@ -117,16 +155,17 @@ void Options::parse() const {
     CLI::Option* added =
         option.flag ? app.add_flag(option.name, *option.flag, option.help) : add_value(app, option);
     added->required(option.is_required);
+    // This replaces CLI11's list of each option's rules; an empty text would not.
+    added->option_text(option.value_name.empty() ? " " : option.value_name);
   }
   for (const Option& option : options_) {
     for (const std::string& other : option.excluded) {
-      app.get_option(std::string(core::split(option.name, ',').back()))->excludes(other);
+      app.get_option(long_name(option))->excludes(other);
     }
   }
   if (config_file_) {
-    app.config_formatter(std::make_shared<ConfigFile>(long_names(app, "")));
-    app.set_config("--config", "", "A TOML file of `name = value` lines for the options above")
-        ->type_name("FILE");
+    CLI::Option* file = app.set_config("--config", "", "A TOML file that sets the options above");
+    app.config_formatter(std::make_shared<ConfigFile>(options_, *file->type_name("FILE")));
   }
   app.set_help_flag("-h,--help", "Print this help");
 

@@ -27,6 +27,7 @@ class Options {
     std::string help;
     std::function<void(std::string_view)> store;
     bool repeats = false;
+    bool is_path = false;
     bool* flag = nullptr;
     bool is_required = false;
     std::string variable;
@@ -47,7 +48,8 @@ class Options {
   Option& option(std::string name, std::string value_name, T& target, std::string help) {
     return options_.emplace_back(
         Option{std::move(name), std::move(value_name), std::move(help),
-               [&target](std::string_view text) { read_value(text, target); }, repeats<T>});
+               [&target](std::string_view text) { read_value(text, target); }, repeats<T>,
+               std::is_same_v<T, std::filesystem::path>});
   }
 
   /// A positional argument, named in capitals. A std::vector takes all that remain.
@@ -58,7 +60,8 @@ class Options {
 
   Option& flag(std::string name, bool& target, std::string help);
 
-  /// Adds --config FILE, whose `name = value` lines stand for options that are not given.
+  /// Adds --config FILE, whose `name = value` lines stand for options that are not given. A
+  /// relative path there starts at the file's folder.
   void allow_config_file() { config_file_ = true; }
 
   /// Text for the end of --help, such as examples.

@@ -1,0 +1,102 @@
+#include "tests/e2e/harness/daemon.hpp"
+#include "tests/support/checks.hpp"
+
+namespace vkdyno::test {
+namespace {
+
+/// A daemon whose sandbox is a repository with two commits.
+class Repository : public Daemon {
+ public:
+  explicit Repository(const std::string& branch) : Daemon({"--no-worker"}) {
+    environment["GIT_COMMITTER_DATE"] = "2027-01-02T12:00:00+02:00";
+    git({"init", "--initial-branch", branch});
+    first = add_commit("First");
+    second = add_commit("Quote \"$(it)\"\n\nThe body.");
+  }
+
+  std::string add_commit(const std::string& message) const {
+    git({"add", write("file", message)});
+    git({"commit", "--message", message});
+    return git({"rev-parse", "HEAD"});
+  }
+
+  /// The commit that `submit` sends from a folder.
+  std::optional<core::Commit> sent(Arguments arguments = {}, const std::string& folder = {}) {
+    arguments.insert(arguments.begin(), {"submit", "quick", "--project", std::to_string(++jobs_)});
+    cli::Launch submit = launch(arguments);
+    submit.folder /= folder;
+    const auto finished = cli::run_process(submit);
+    REQUIRE_MESSAGE(finished.status == 0, finished.err);
+    return job(std::stoll(finished.out)).request.value().commit;
+  }
+
+  std::string first;
+  std::string second;
+
+ private:
+  int jobs_ = 0;
+};
+
+}  // namespace
+
+TEST_CASE("a commit's details come from git") {
+  Repository repository("main");
+  const core::Commit head{.id = repository.second,
+                          .branch = "main",
+                          .time = core::parse_time("2027-01-02T10:00:00Z"),
+                          .parent = repository.first,
+                          .subject = "Quote \"$(it)\""};
+  CHECK(core::to_json(repository.sent().value()) == core::to_json(head));
+  CHECK(!repository.sent({"--no-git"}));
+  CHECK(repository.sent({"--commit", "nightly-7"}) == core::Commit{"nightly-7"});
+  CHECK(repository.sent({"--commit=--all"}) == core::Commit{"--all"});
+
+  repository.write("file", "changed");
+  CHECK(repository.sent()->dirty);
+  const core::Commit older = repository.sent({"--commit", "HEAD~1"}).value();
+  CHECK(older.id == repository.first);
+  CHECK(older.branch == "main");
+  CHECK(older.parent.empty());
+  CHECK(!older.dirty);
+}
+
+TEST_CASE("master is the main branch, unless there is a main") {
+  Repository repository("master");
+  CHECK(repository.sent()->branch.empty());
+  repository.git({"branch", "main", repository.first});
+  CHECK(repository.sent()->branch == "master");
+}
+
+TEST_CASE("a detached HEAD joins the main branch only when it is on it") {
+  Repository repository("main");
+  repository.git({"checkout", "--detach"});
+  CHECK(repository.sent()->branch == "main");
+
+  const std::string loose = repository.add_commit("Third");
+  CHECK(repository.sent()->branch == "detached");
+  repository.git({"update-ref", "refs/remotes/origin/fix/loop", loose});
+  CHECK(repository.sent()->branch == "fix/loop");
+  repository.environment["GITHUB_SHA"] = loose;
+  repository.environment["GITHUB_REF_NAME"] = "12/merge";
+  CHECK(repository.sent()->branch == "12/merge");
+  CHECK(repository.sent({"--branch", "mine"})->branch == "mine");
+}
+
+TEST_CASE("a shallow clone knows its commit's parent") {
+  Repository repository("trunk");
+  repository.git({"clone", "--depth=1", "file://" + repository.path().string(), "shallow"});
+  const core::Commit commit = repository.sent({}, "shallow").value();
+  CHECK(commit.parent == repository.first);
+  CHECK(commit.branch.empty());
+  CHECK(!commit.position);
+}
+
+TEST_CASE("a checkout that git cannot read is an error, not a job with no commit") {
+  const Repository repository("main");
+  repository.write(".git/config", "[broken");
+  const auto finished = repository.vkdyno({"submit", "quick"});
+  CHECK(finished.status == 3);
+  CHECK(contains(finished.err, "git cannot read"));
+}
+
+}  // namespace vkdyno::test
