@@ -135,7 +135,7 @@ std::int64_t record_commit(Connection& connection, const core::Project& project,
   check_key(project, ordering, row, commit);
 
   // A bare id says nothing about where a known commit is, so it does not move it to main.
-  if (is_new || !commit.branch.empty()) {
+  if (is_new || commit != core::Commit{commit.id}) {
     connection.run("INSERT OR IGNORE INTO branch_commits VALUES (?, ?, ?)", project.id,
                    commit.branch, row.id);
     row.on_main = row.on_main || commit.branch.empty() || commit.branch == project.main_branch;

@@ -38,11 +38,6 @@ std::optional<T> when(bool present, T value) {
   return present ? std::optional(std::move(value)) : std::nullopt;
 }
 
-template <class T>
-T stored(std::string_view json) {
-  return json.empty() ? T{} : core::from_json<T>(json, core::Reading::trusted);
-}
-
 /// A dirty tree is not its commit, so history does not hear of it.
 bool is_dirty(const core::Origin& origin) {
   return origin.commit && origin.commit->dirty;
@@ -98,32 +93,31 @@ std::vector<core::Result> load_results(Connection& connection, std::int64_t job,
                                        bool with_samples) {
   std::vector<core::Result> results;
   auto rows = connection.query(R"(
-    SELECT series_id, benchmark, params, metric, unit, better, status, value, low, high, definition,
-           text, verified, exact, results.size, clock_ns, rounds, reason, warnings
+    SELECT series_id, benchmark, metric, unit, better, status, value, low, high, definition,
+           text, verified, exact, results.size, clock_ns, rounds, reason, params,
+           coalesce(warnings, '[]')
     FROM results JOIN series ON series.id = series_id LEFT JOIN texts ON texts.id = shader_id
     WHERE job_id = ? ORDER BY ordinal)",
                                job);
   while (rows.step()) {
     core::Result& result = results.emplace_back();
-    std::string_view params;
-    std::string_view warnings;
     std::optional<double> low;
     double high = 0;
     Blob rounds;
-    rows.into(result.series, result.benchmark, params, result.metric, result.unit, result.better,
+    rows.into(result.series, result.benchmark, result.metric, result.unit, result.better,
               result.status, result.value, low, high, result.definition, result.shader_hash,
               result.verified, result.exact, result.size, result.clock_reference_ns, rounds,
-              result.reason, warnings);
-    result.params = stored<core::Params>(params);
+              result.reason);
+    result.params = rows.json<core::Params>(17);
     if (low) result.interval = {*low, high};
     result.rounds = unpacked(rounds);
-    result.warnings = stored<std::vector<std::string>>(warnings);
+    result.warnings = rows.json<std::vector<std::string>>(18);
   }
   if (with_samples) {
     auto samples = connection.query("SELECT ordinal, ns FROM samples WHERE job_id = ?", job);
     while (samples.step()) {
       results.at(samples.get<std::size_t>(0)).samples_ns =
-          stored<std::vector<std::vector<double>>>(samples.get<std::string_view>(1));
+          samples.json<std::vector<std::vector<double>>>(1);
     }
   }
   return results;
@@ -138,7 +132,7 @@ core::Sizes series_sizes(Connection& connection, const core::Origin& origin, std
     ORDER BY id)",
                                origin.project, device, origin.variant);
   while (rows.step()) {
-    const auto params = stored<core::Params>(rows.get<std::string_view>(1));
+    const auto params = rows.json<core::Params>(1);
     sizes[core::case_label(rows.get<std::string_view>(0), params)] = rows.get<std::int64_t>(2);
   }
   return sizes;

@@ -22,7 +22,7 @@ core::Series series_at(const Statement& row) {
   std::string_view params;
   row.into(series.id, series.project, series.device, series.host, series.device_id, series.variant,
            series.benchmark, series.metric, series.unit, series.better, params);
-  if (params != "{}") series.params = core::from_json<core::Params>(params, core::Reading::trusted);
+  if (params != "{}") series.params = row.json<core::Params>(10);
   return series;
 }
 

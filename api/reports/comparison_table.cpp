@@ -31,15 +31,15 @@ std::vector<std::string> subject_cells(const core::Series& series, bool with_pla
 }
 
 std::string rows_text(const core::Comparison& comparison, bool with_place) {
-  core::Table table({{"Device"},
-                     {"Benchmark"},
-                     {"Metric"},
-                     {"Base", right},
-                     {"Head", right},
-                     {"Change", right},
+  core::Table table({{"device"},
+                     {"benchmark"},
+                     {"metric"},
+                     {"base", right},
+                     {"head", right},
+                     {"change", right},
                      {"95% interval"},
-                     {"Verdict"},
-                     {"Note"}});
+                     {"verdict"},
+                     {"note"}});
   for (const core::ComparisonRow& row : comparison.rows) {
     auto cells = subject_cells(row.series, with_place);
     cells.push_back(core::format_quantity(row.base, row.series.unit));
@@ -57,7 +57,7 @@ std::string rows_text(const core::Comparison& comparison, bool with_place) {
 
 std::string missing_text(const core::Comparison& comparison, bool with_place) {
   if (comparison.missing.empty()) return {};
-  core::Table table({{"Device"}, {"Not compared"}, {"Metric"}, {"Reason"}});
+  core::Table table({{"device"}, {"not compared"}, {"metric"}, {"reason"}});
   for (const auto& [series, reason] : comparison.missing) {
     auto cells = subject_cells(series, with_place);
     cells.push_back(reason);

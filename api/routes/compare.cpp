@@ -1,6 +1,6 @@
 #include <format>
 
-#include "api/reports/comparison_table.hpp"
+#include "api/reports/comparison.hpp"
 #include "api/routes/routes.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -11,9 +11,6 @@
 namespace vkdyno::api {
 namespace {
 
-enum class Format { json, table };
-VKDYNO_ENUM_NAMES(Format, "json", "table")
-
 struct CompareQuery {
   std::string base;
   std::string head;
@@ -22,7 +19,7 @@ struct CompareQuery {
   bool across_devices = false;
   db::SeriesFilter filter;
   core::Criteria criteria;
-  Format format = Format::json;
+  ComparisonFormat format = ComparisonFormat::json;
 };
 
 void describe(core::Codec& codec, CompareQuery& query) {
@@ -96,8 +93,7 @@ Action compare(const Call& call) {
   core::Comparison comparison = stats::compare(sides.pairs, query.criteria);
   comparison.base = sides.base;
   comparison.head = sides.head;
-  if (query.format == Format::json) return json_response(comparison);
-  return Response{200, "text/plain; charset=utf-8", comparison_table(comparison)};
+  return Response{200, std::string(media_type(query.format)), render(comparison, query.format)};
 }
 
 }  // namespace
