@@ -1,0 +1,35 @@
+#include "cli/series_options.hpp"
+
+#include "cli/git.hpp"
+
+namespace vkdyno::cli {
+
+void SeriesOptions::declare(Options& options) {
+  options.argument("BENCHMARK", benchmark,
+                   "A name, a glob ('alu/*'), or either with parameters ('alu/fma{type=f32}')");
+  options.option("--project", "NAME", project, "The project").environment("VKDYNO_PROJECT");
+  options.option("--device", "PATTERN", device, "Only devices that match");
+  options.option("--metric", "NAME", metric, "Only this metric");
+  options.option("--variant", "NAME", variant, "Only this variant");
+}
+
+core::QueryParams SeriesOptions::query() const {
+  return {{"project", project},
+          {"benchmark", benchmark},
+          {"device", device},
+          {"metric", metric},
+          {"variant", variant}};
+}
+
+std::string resolved_revision(const std::string& name) {
+  // The daemon reads hashes, build numbers and times itself.
+  if (name.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos ||
+      core::parse_time(name)) {
+    return name;
+  }
+  const auto checkout = Checkout::containing(".");
+  const auto commit = checkout ? checkout->commit(name) : std::nullopt;
+  return commit ? commit->id : name;
+}
+
+}  // namespace vkdyno::cli
