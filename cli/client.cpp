@@ -93,6 +93,7 @@ std::string Client::request(const std::string& method, std::string_view path,
 
 HttpReply Client::send_patiently(const HttpRequest& request) {
   std::optional<std::chrono::steady_clock::time_point> deadline;
+  bool told = false;
   for (auto pause = 50ms;; pause = std::min(pause * 2, 2000ms)) {
     try {
       HttpReply reply = connection_.send(request);
@@ -108,8 +109,9 @@ HttpReply Client::send_patiently(const HttpRequest& request) {
                                          "serve`, or name another with --server or VKDYNO_SERVER.",
                                          address_, error.what()));
       }
-      if (!deadline) {
-        deadline = now + patience;
+      if (!deadline) deadline = now + patience;
+      // A brief gap is not worth a word.
+      if (pause >= 500ms && !std::exchange(told, true)) {
         note(std::format("The daemon does not answer; trying again for {}.", patience));
       }
     }

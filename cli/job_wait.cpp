@@ -12,7 +12,7 @@ core::Job wait_for_job(Client& client, core::Job job) {
   while (!has_ended(job.state)) {
     if (!job.waiting.empty()) display.say("The job waits: " + job.waiting);
     if (job.state == core::JobState::running && job.progress) {
-      display.show(*job.progress);
+      display.show(*job.progress, job.request ? job.request->rounds : std::nullopt);
     } else {
       display.show(0, core::name_of(job.state));
     }

@@ -33,7 +33,7 @@ void ProgressDisplay::show(double done, std::string_view text) {
   const core::Seconds elapsed = std::chrono::steady_clock::now() - start_;
   const std::string words = std::format("{:.0f} s, {}", elapsed.count(), core::printable(text));
   if (terminal_) {
-    constexpr int width = 20;
+    constexpr int width = 12;
     const std::string filled(static_cast<std::size_t>(std::clamp(done, 0.0, 1.0) * width), '#');
     // A line that wraps could not be drawn over. The cursor goes back to its start, so that any
     // other message replaces the bar.
@@ -45,11 +45,16 @@ void ProgressDisplay::show(double done, std::string_view text) {
   }
 }
 
-void ProgressDisplay::show(const core::Progress& progress) {
+void ProgressDisplay::show(const core::Progress& progress, std::optional<int> rounds) {
   std::string text = std::format("{} of {} done", progress.done, progress.total);
   if (progress.round > 0) text += std::format(", round {}", progress.round);
   if (!progress.current.empty()) text += ": " + progress.current;
-  show(static_cast<double>(progress.done) / std::max(progress.total, 1), text);
+  // Benchmarks share rounds, so most of them finish near the end. Adaptive rounds have no known
+  // total: the guess is that a few are always left.
+  constexpr double rounds_left = 3;
+  const double past = std::max(progress.round - 1, 0);
+  const double by_rounds = past / (rounds ? *rounds : past + rounds_left);
+  show(std::max(by_rounds, static_cast<double>(progress.done) / std::max(progress.total, 1)), text);
 }
 
 void ProgressDisplay::say(const std::string& text) {

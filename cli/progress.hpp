@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,7 +20,8 @@ class ProgressDisplay {
 
   /// `done` is from 0 to 1.
   void show(double done, std::string_view text);
-  void show(const core::Progress& progress);
+  /// `rounds` is the job's fixed number of them, if it has one.
+  void show(const core::Progress& progress, std::optional<int> rounds);
 
   /// A line that stays, unless it is the same as the last one.
   void say(const std::string& text);

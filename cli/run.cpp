@@ -42,7 +42,7 @@ core::Job run_here(const core::JobSpec& spec) {
   job.started_at = core::now();
   static_cast<core::Outcome&>(job) =
       engine::run_job(setup, device, spec, {}, interrupt.token(),
-                      [&](const core::Progress& progress) { display.show(progress); });
+                      [&](const core::Progress& progress) { display.show(progress, spec.rounds); });
   job.finished_at = core::now();
   job.state = interrupt.token().stop_requested() ? core::JobState::cancelled : job.final_state();
   return job;

@@ -50,13 +50,20 @@ TEST_CASE("a job posted over a socket comes back with verified results") {
 
 TEST_CASE("the quick suite draws no message from the validation layer") {
   // The engine fails a benchmark to which the layer objects, and its tests show that it does.
+  const TempDir logs;
+  const std::filesystem::path log = logs.path() / "layer.log";
   Daemon daemon({}, {{"VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"},
+                     {"VK_LAYER_DEBUG_ACTION", "VK_DBG_LAYER_ACTION_LOG_MSG"},
+                     {"VK_LAYER_LOG_FILENAME", log},
                      {"VK_LAYER_VALIDATE_SYNC", "1"},
                      {"VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "1"}});
   const Job job = daemon.wait(daemon.submit(R"({"benchmarks": ["quick"], "rounds": 1})"));
   INFO(core::to_json(job));
   CHECK(job.state == JobState::succeeded);
   CHECK(job.results.size() >= 5);
+  // The loader passes over a missing layer in silence; only the layer itself creates this file.
+  REQUIRE(exists(log));
+  CHECK(file_size(log) == 0);
   CHECK(std::ranges::all_of(job.results, &core::Result::verified));
 }
 

@@ -103,7 +103,6 @@ TEST_CASE("a bad config file is refused with the cause") {
       {"data = \"a", "data"},
   };
   for (const auto& [text, cause] : cases) {
-    INFO(text);
     // The address is refused later, so that a file that wrongly passes starts no daemon.
     const auto refused =
         sandbox.vkdyno({"serve", "--listen", "none", "--config", sandbox.write("a.toml", text)});

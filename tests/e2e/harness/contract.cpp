@@ -18,9 +18,9 @@ struct Violation : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-const Json& resolved(const Json& document, const Json& node) {
-  if (!node.contains("$ref")) return node;
-  return document.at(Json::json_pointer(node["$ref"].get<std::string>().substr(1)));
+const Json* resolved(const Json& document, const Json& node) {
+  if (!node.contains("$ref")) return &node;
+  return &document.at(Json::json_pointer(node["$ref"].get<std::string>().substr(1)));
 }
 
 bool has_type(const Json& value, const Json& type) {
@@ -61,7 +61,7 @@ bool holds(const std::string& keyword, const Json& rule, const Json& value) {
 /// What is wrong with the value, or nothing.
 std::string fault(const Json& document, const Json& node, const Json& value,
                   const std::string& where) {
-  const Json& schema = resolved(document, node);
+  const Json& schema = *resolved(document, node);
   if (schema.is_boolean()) return schema.get<bool>() ? "" : where + " is not described";
   std::vector<std::string> faults;
   if (schema.contains("anyOf")) {
@@ -115,7 +115,7 @@ void check_reply(const Json& document, const Json* operation, const cli::HttpRep
   auto response = responses.find(std::to_string(reply.status));
   if (response == responses.end() && reply.status >= 400) response = responses.find("default");
   if (response == responses.end()) throw Violation("the status is not described");
-  const Json content = resolved(document, *response).value("content", Json::object());
+  const Json content = resolved(document, *response)->value("content", Json::object());
   if (content.empty() && reply.body.empty()) return;
   if (!content.contains(type)) throw Violation(std::format("{} is not described", type));
   if (!type.ends_with("json") || !content[type].contains("schema")) return;
