@@ -119,6 +119,20 @@ TEST_CASE("a result comes back as it was stored, and its size is remembered") {
   });
 }
 
+TEST_CASE("a queued job whose unit has changed starts a new series") {
+  with_connection([](Connection& connection) {
+    store(connection, "p", {"a"});
+    const core::Origin origin{"p", core::Commit{"b"}};
+    const auto job = *create_job(connection, admit(connection, origin), origin, {}).id;
+    connection.run("INSERT INTO requests VALUES (?, '{}')", job);
+    std::array results{plain_result()};
+    results[0].unit = "cycles";
+    store_results(connection, job, origin, {.id = 1}, {}, results);
+    CHECK(trend_of(connection, job) == Names{"b"});
+    CHECK(load_results(connection, job, false).at(0).unit == "cycles");
+  });
+}
+
 TEST_CASE("checks stay out of trends, and a deleted job leaves nothing behind") {
   with_connection([](Connection& connection) {
     const std::int64_t kept = store(connection, "p", {"a"});
