@@ -151,8 +151,8 @@ TEST_CASE("intervals cover the truth, also when jobs drift more than their round
       const core::Interval interval = *row_of(machine.pair(0.1, commits)).interval;
       covered += static_cast<int>(interval.low <= 0.1 && 0.1 <= interval.high);
     }
-    CHECK_MESSAGE(covered >= 0.935 * trials,
-                  std::format("drift {}, {} commits", job_noise, commits));
+    const std::string setting = std::format("drift {}, {} commits", job_noise, commits);
+    CHECK_MESSAGE(covered >= 0.935 * trials, setting);
   }
 }
 
