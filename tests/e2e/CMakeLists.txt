@@ -1,6 +1,9 @@
 # The harness reports by throwing, not through doctest, so that vkdyno-bench can use it too.
-vkdyno_library(harness SOURCES harness/*.cpp PUBLIC vkdyno_cli vkdyno_test_support)
-target_compile_options(vkdyno_harness PRIVATE -O0)
+file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp)
+add_library(vkdyno_harness STATIC ${sources})
+target_link_libraries(vkdyno_harness PUBLIC vkdyno_cli vkdyno_test_support
+                      PRIVATE vkdyno_test_settings)
+target_precompile_headers(vkdyno_harness REUSE_FROM vkdyno_test_support)
 add_dependencies(vkdyno_harness vkdyno)
 
 vkdyno_suite(vkdyno_harness)
