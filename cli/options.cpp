@@ -74,13 +74,13 @@ class ConfigFile : public CLI::ConfigTOML {
         throw usage_error("lines must end with LF or CRLF");
       }
       std::istringstream lines(text);
-      std::vector<CLI::ConfigItem> items = CLI::ConfigTOML::from_config(lines);
+      std::vector<CLI::ConfigItem> settings = CLI::ConfigTOML::from_config(lines);
       std::set<std::string> seen;
-      for (CLI::ConfigItem& item : items) {
+      for (CLI::ConfigItem& item : settings) {
         accept(item, file.parent_path());
         if (!seen.insert(item.name).second) throw usage_error(item.name + " is given twice");
       }
-      return items;
+      return settings;
     } catch (const core::Error& error) {
       throw core::field_error(file.string(), error.what());
     }
