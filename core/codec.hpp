@@ -37,7 +37,7 @@ struct Rule {
   std::size_t max_length = 256;  ///< Bytes of text.
   std::size_t min_items = 0;     ///< Of a list.
   std::size_t max_items = 100'000;
-  bool multiline = false;  ///< Text may hold control characters.
+  bool multiline = false;  ///< Text may hold control characters, and keeps outer spaces.
   bool single_ok = false;  ///< One item may stand for a list of one.
 };
 

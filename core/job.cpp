@@ -36,8 +36,8 @@ void describe(Codec& codec, JobSpec& spec) {
                  "default is 0.01, or 0.0025 with a commit.",
                  {.min = 1e-6, .max = 1});
   codec.optional("budget_s", spec.budget,
-                 "Seconds after which no further round starts. The default grows with the number "
-                 "of benchmarks.",
+                 "Seconds after which no round starts, once five are done. The default grows with "
+                 "the number of benchmarks.",
                  {.min = 0.001, .max = 86'400});
   codec.optional("rounds", spec.rounds, "A fixed number of rounds, in place of `precision`.",
                  {.min = 1, .max = max_rounds});

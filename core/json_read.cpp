@@ -67,7 +67,8 @@ class Reader : public Codec {
   }
 
   void text(std::string& value, const Rule& rule) override {
-    value = string();
+    // A stray space would make " mesa" a second project.
+    value = strict_ && !rule.multiline ? trim(string()) : string();
     check_text(value, rule);
   }
 

@@ -1,5 +1,8 @@
 #include "core/report.hpp"
 
+#include <algorithm>
+#include <format>
+
 namespace vkdyno::core {
 
 void describe(Codec& codec, Report& report) {
@@ -9,6 +12,12 @@ void describe(Codec& codec, Report& report) {
   codec.optional("time", report.time, "When it was measured; by default, now.");
   codec.sparse("vkdyno_version", report.vkdyno_version, "The release that measured it, if any.");
   codec.required("results", report.results, "The measurements.", {.min_items = 1});
+  const auto empty = std::ranges::find_if(report.results, [](const Result& result) {
+    return result.status == Status::ok && !result.has_numbers();
+  });
+  codec.check(empty == report.results.end(),
+              std::format("results[{}].rounds", empty - report.results.begin()),
+              "needs at least one value, unless `status` says why there is none");
 }
 
 void describe(Codec& codec, Receipt& receipt) {

@@ -40,10 +40,8 @@ void describe(Codec& codec, Result& result) {
                  "The time of the clock guard's reference kernel beside the samples.", {.min = 0});
   codec.sparse("samples_ns", result.samples_ns, "The timed spans of each round.", {.min = 0});
 
-  const bool has_numbers = result.value || !result.rounds.empty();
-  const bool ok = result.status == Status::ok;
-  codec.check(has_numbers || !ok, "rounds", "needs at least one value, unless `status` is given");
-  codec.check(!has_numbers || ok, "status", "must be \"ok\" for a result that has values");
+  codec.check(!result.has_numbers() || result.status == Status::ok, "status",
+              "must be \"ok\" for a result that has values");
 }
 
 }  // namespace vkdyno::core

@@ -49,6 +49,9 @@ struct Result : Quantity {
   std::vector<std::vector<double>> samples_ns;
 
   bool operator==(const Result&) const = default;
+
+  /// False for an `ok` result too, when it comes from `check` mode.
+  bool has_numbers() const { return value || !rounds.empty(); }
 };
 
 void describe(Codec& codec, Quantity& quantity);

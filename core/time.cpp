@@ -40,6 +40,8 @@ std::optional<Time> parse_time(std::string_view text) {
   std::string plain = lower_case(text);
   if (plain[date_length] == ' ') plain[date_length] = 't';
   if (plain.ends_with('z')) plain.replace(plain.size() - 1, 1, "+00:00");
+  // `date +%z` and git leave the colon out of the offset.
+  if (plain.find_last_not_of("0123456789") + 5 == plain.size()) plain.insert(plain.size() - 2, ":");
   if (plain[seconds_end] == '.') {
     const std::size_t kept = seconds_end + 4;
     const std::size_t end = plain.find_first_not_of("0123456789", seconds_end + 1);

@@ -20,7 +20,7 @@ Error refusal(std::string_view text) {
 }
 
 std::string random_text(std::mt19937_64& random) {
-  const std::array pieces{"a", "Z", "\"", "\\", "/", "é", "日", "😀", " ", "<b>", "{", "0"};
+  const std::array pieces{"a", "Z", "\"", "\\", "/", "é", "日", "😀", "a b", "<b>", "{", "0"};
   std::string text;
   for (auto n = 1 + random() % 8; n > 0; --n) text += pieces.at(random() % pieces.size());
   return text;
@@ -57,8 +57,8 @@ TEST_CASE("a job reads with shorthands and defaults") {
   CHECK(spec.benchmarks.at(1).params == Sweep{{"a", {std::int64_t{1}, 2.5}}, {"b", {"x"}}});
 }
 
-TEST_CASE("a byte-order mark and CRLF change nothing") {
-  CHECK(from_json<JobSpec>("\xEF\xBB\xBF{\r\n\"benchmarks\": [\"a\"]}\r\n") ==
+TEST_CASE("a byte-order mark, CRLF and spaces around a name change nothing") {
+  CHECK(from_json<JobSpec>("\xEF\xBB\xBF{\r\n\"benchmarks\": [\" a \"]}\r\n") ==
         from_json<JobSpec>(R"({"benchmarks":["a"]})"));
 }
 
@@ -92,10 +92,12 @@ TEST_CASE("trusted text may have fields from another release") {
 
 TEST_CASE("only an ok result has values") {
   const auto read = [](std::string_view rest) {
-    from_json<Result>(std::format(R"({{"benchmark":"b","metric":"m","better":"lower"{}}})", rest));
+    from_json<Report>(std::format(
+        R"({{"device":"d","results":[{{"benchmark":"b","metric":"m","better":"lower"{}}}]}})",
+        rest));
   };
-  CHECK(error_of([&] { read(""); }).field() == "rounds");
-  CHECK(error_of([&] { read(R"(,"status":"failed","value":0)"); }).field() == "status");
+  CHECK(error_of([&] { read(""); }).field() == "results[0].rounds");
+  CHECK(error_of([&] { read(R"(,"status":"failed","value":0)"); }).field() == "results[0].status");
   CHECK_NOTHROW(read(R"(,"status":"failed")"));
 }
 

@@ -13,6 +13,7 @@ TEST_CASE("times follow RFC 3339") {
   const auto in_utc = [](std::string_view text) { return format_time(parse_time(text).value()); };
   CHECK(in_utc("2027-01-02T10:00:00Z") == "2027-01-02T10:00:00Z");
   CHECK(in_utc("2027-01-02t00:30:00.123456789+02:00") == "2027-01-01T22:30:00.123Z");
+  CHECK(in_utc("2027-01-02T10:00:00-0130") == "2027-01-02T11:30:00Z");
   CHECK(in_utc("1969-12-31 23:59:59.5z") == "1969-12-31T23:59:59.500Z");
   for (const auto* bad : {"2027-01-02", "2027-01-02T10:00:00", "2027-02-30T10:00:00Z",
                           "2027-01-02T10:00:00Z!", "2027-01-02T25:00:00Z"}) {
