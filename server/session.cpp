@@ -122,7 +122,11 @@ class Session {
     request = head_of(parser);
     version_ = parser.get().version();
     if (auto refusal = refuse_foreign(request)) co_return refusal;
-    if (sessions_.closing) co_return api::problem(503, "the daemon is shutting down");
+    if (sessions_.closing) {
+      api::Response later = api::problem(503, "the daemon is shutting down");
+      later.headers["retry-after"] = "1";
+      co_return later;
+    }
 
     if (core::lower_case(request.header("expect")) == "100-continue") {
       co_await write("HTTP/1.1 100 Continue\r\n\r\n");

@@ -32,13 +32,18 @@ function(vkdyno_suite)
   set_target_properties(test-${folder} PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+  set(environment "VK_DRIVER_FILES=${VKDYNO_LAVAPIPE}"
+                  "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
   foreach(source IN LISTS sources)
     string(REGEX REPLACE "_test\\.cpp$" "" name "${source}")
     add_test(NAME ${folder}/${name} COMMAND test-${folder} "--source-file=*/${source}")
+    # With a GPU lock of its own, a test does not wait for the others.
+    set(locks "${CMAKE_CURRENT_BINARY_DIR}/locks/${name}")
+    file(MAKE_DIRECTORY "${locks}")
     set_tests_properties(${folder}/${name} PROPERTIES
       TIMEOUT 600
       SKIP_REGULAR_EXPRESSION "test cases: +0 [|]"
-      ENVIRONMENT "VK_DRIVER_FILES=${VKDYNO_LAVAPIPE};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
+      ENVIRONMENT "${environment};VKDYNO_LOCK_DIR=${locks}")
   endforeach()
 endfunction()
 
