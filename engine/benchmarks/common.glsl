@@ -20,3 +20,4 @@ uint group_index() {
 #define TIMES_4(statement) statement statement statement statement
 #define TIMES_16(statement) TIMES_4(TIMES_4(statement))
 #define TIMES_64(statement) TIMES_4(TIMES_16(statement))
+#define TIMES_256(statement) TIMES_4(TIMES_64(statement))

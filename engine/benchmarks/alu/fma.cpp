@@ -7,7 +7,7 @@ namespace vkdyno::engine {
 namespace {
 
 constexpr float factor = 0.61F;
-constexpr std::uint32_t turns_per_iteration = 64;
+constexpr std::uint32_t fmas_per_iteration = 1024;
 
 struct Point {
   double x;
@@ -31,10 +31,11 @@ std::array<Point, 2> turned_axes(std::uint64_t turns) {
 void plan_fma(Builder& builder, const Arguments& arguments) {
   const DeviceInfo& device = builder.device();
   const bool wide = arguments.text("mode") == "throughput";
-  const std::uint32_t chains = wide ? 4 : 1;
-  const std::uint32_t group_size = wide ? std::min(256U, device.max_workgroup_size) : 1;
+  const std::uint32_t chains = wide ? 2 : 1;
+  // Four lanes run in step on any device. One alone would too often be near enough by chance.
+  const std::uint32_t group_size = wide ? std::min(256U, device.max_workgroup_size) : 4;
   // A whole number of groups for each compute unit, so that none idles at the end.
-  const std::uint32_t groups = wide ? device.compute_units * (device.is_cpu() ? 4 : 16) : 1;
+  const std::uint32_t groups = wide ? 4 * device.compute_units : 1;
 
   const Range sums = builder.output(sizeof(float) * groups * group_size);
   const auto program = builder.program(
@@ -42,17 +43,16 @@ void plan_fma(Builder& builder, const Arguments& arguments) {
       {{"CHAINS", std::to_string(chains)}, {"GROUP_SIZE", std::to_string(group_size)}});
 
   Plan& plan = builder.plan;
-  plan.sizes = {1, 16'384};
-  const double fmas = 2.0 * turns_per_iteration * chains * groups * group_size;
-  plan.work_per_size = wide ? 2 * fmas : fmas;
+  plan.sizes = {1, 4096};
+  plan.work_per_size = fmas_per_iteration * (wide ? 2.0 * groups * group_size : 1);
   plan.timed = [=](const Trial& trial) {
     return Steps{Dispatch{program, {groups, 1, 1}, push(trial.size, factor)}};
   };
   plan.verify = [=](const Trial& trial, Output& output) {
-    const std::uint32_t turns = trial.size * turns_per_iteration;
+    const std::uint32_t turns = trial.size * fmas_per_iteration / 2 / chains;
     const auto [x_axis, y_axis] = turned_axes(turns);
-    // Each operation may be off by an ulp, all in one direction. One turn less moves it by 0.5.
-    const double tolerance = std::min(0x1p-21 * chains * turns, 0.05);
+    // Each operation may be off by an ulp, all in one direction. A turn moves it by about 0.5.
+    const double tolerance = chains * std::min(0x1p-21 * turns, 0.01);
     output.expect_floats(sums, 64, tolerance, [&](std::uint32_t invocation) {
       double sum = 0;
       for (std::uint32_t chain = 0; chain < chains; ++chain) {

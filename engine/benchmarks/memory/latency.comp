@@ -1,9 +1,11 @@
 #version 450
-// With LINK, ties the nodes into one cycle in random order. Without, follows it.
+// LINK ties the nodes into one cycle in random order, WARM leaves the caches as a lap of it would,
+// and otherwise it is followed.
 #include "common.glsl"
 layout(binding = 0) restrict buffer Nodes { uint next[]; };
+layout(binding = 1) writeonly restrict buffer Trace { uint trace; };
 
-#ifdef LINK
+#if defined(LINK) || defined(WARM)
 layout(local_size_x = 128) in;
 layout(push_constant) uniform Push {
   uint bits;
@@ -22,13 +24,24 @@ uint node_at(uint position) {
 }
 
 void main() {
+#ifdef LINK
   uint position = group_index() * 128 + gl_LocalInvocationID.x;
   if (position >> bits == 0) next[node_at(position)] = node_at(position + 1);
+#else
+  // No cache remembers more than the end of a long lap.
+  uint end = 1u << bits;
+  uint seen = 0;
+  for (uint i = end - min(end, 1u << 20) + gl_LocalInvocationID.x; i < end; i += 128 * 4) {
+    uint position = i;
+    TIMES_4(seen |= next[node_at(position)]; position += 128;)
+  }
+  // Never true, but the compiler cannot know.
+  if (seen == ~0u) trace = 0;
+#endif
 }
 
 #else
 layout(local_size_x = 1) in;
-layout(binding = 1) writeonly restrict buffer Trace { uint trace; };
 layout(push_constant) uniform Push {
   uint iterations;
   uint start;

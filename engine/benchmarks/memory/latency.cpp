@@ -32,24 +32,23 @@ void plan_chase(Builder& builder, const Arguments& arguments) {
 
   const Range next = builder.buffer(bytes);
   const Range trace = builder.output(sizeof(std::uint32_t));
-  const auto link = builder.program("memory/latency.comp", {next}, {{"LINK", "1"}});
+  const auto link = builder.program("memory/latency.comp", {next, trace}, {{"LINK", "1"}});
+  const auto warm = builder.program("memory/latency.comp", {next, trace}, {{"WARM", "1"}});
   const auto chase = builder.program("memory/latency.comp", {next, trace});
-  const auto follow = [=](std::uint32_t iterations, std::uint64_t from) {
-    return Dispatch{chase, {1, 1, 1}, push(iterations, cycle.node_at(from))};
-  };
 
   Plan& plan = builder.plan;
-  plan.set_up = {Dispatch{link, grid(std::max<std::uint64_t>(nodes / 128, 1)),
-                          push(cycle.bits, cycle.stride)}};
+  const Bytes shape = push(cycle.bits, cycle.stride);
+  plan.set_up = {Dispatch{link, grid(std::max<std::uint64_t>(nodes / 128, 1)), shape},
+                 Dispatch{warm, {1, 1, 1}, shape}};
   const auto lap =
       static_cast<std::uint32_t>(std::max<std::uint64_t>(nodes / loads_per_iteration, 1));
-  if (nodes <= 32'768) plan.set_up.emplace_back(follow(lap, 0));
   // A dispatch starts with an empty first-level cache, so a set that fits one needs many laps.
   plan.sizes = {bytes <= 256 * kibi ? std::min(32 * lap, 2048U) : 1, 16'384};
   plan.work_per_size = loads_per_iteration;
   // Each sample goes on where the last one ended. Starting over would revisit a few cached nodes.
   plan.timed = [=](const Trial& trial) {
-    return Steps{follow(trial.size, trial.done * loads_per_iteration)};
+    const std::uint32_t start = cycle.node_at(trial.done * loads_per_iteration);
+    return Steps{Dispatch{chase, {1, 1, 1}, push(trial.size, start)}};
   };
   plan.verify = [=](const Trial& trial, Output& output) {
     output.expect_words(trace, 1, [&](std::uint32_t) {
