@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include <boost/math/distributions/students_t.hpp>
+#include "stats/student.hpp"
 
 namespace vkdyno::stats {
 namespace {
@@ -10,8 +10,7 @@ namespace {
 /// How much wider than Student's 95% interval ours is. The constant comes from simulation.
 double widening(double rounds) {
   const double alpha = 0.05 * rounds / (rounds + 60);
-  const boost::math::students_t student(rounds - 1);
-  return quantile(student, 1 - alpha / 2) / quantile(student, 0.975);
+  return student_reach(1 - alpha, rounds - 1) / student_reach(0.95, rounds - 1);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // When a result has rounds enough. Stopping at the first narrow Student interval favours the runs
-// whose spread came out too small by luck, and few skewed rounds mislead that interval anyway: it
-// then covers as little as 85%. So the interval here spends less of its 5% the fewer rounds it has.
+// whose spread came out too small by luck, and few skewed rounds mislead that interval anyway. So
+// the interval here spends less of its 5% the fewer rounds it has.
 #pragma once
 
 #include <cstddef>

@@ -47,7 +47,7 @@ bool Measurement::run_round(Sampler& sampler, ClockGuard& guard, std::mt19937_64
   return attempt([&] {
     step_ = "creating its pipelines and buffers";
     Subject subject = sampler.load(plan_);
-    if (!checking && size_ == 0) choose_size(sampler, guard, subject, random);
+    if (!checking && size_ == 0) calibrate(sampler, guard, subject, random);
 
     step_ = "sampling";
     if (checking) {
@@ -68,10 +68,8 @@ bool Measurement::run_round(Sampler& sampler, ClockGuard& guard, std::mt19937_64
 }
 
 void Measurement::out_of_budget() {
-  if (finished_ || spec_.rounds || common_.samples_ns.size() < stats::StoppingRule::min_rounds) {
-    return;
-  }
-  finished_ = true;
+  if (!spec_.rounds && common_.samples_ns.size() >= stats::StoppingRule::min_rounds)
+    finished_ = true;
 }
 
 bool Measurement::attempt(core::FunctionRef<void()> action) {
@@ -88,22 +86,15 @@ bool Measurement::attempt(core::FunctionRef<void()> action) {
   }
 }
 
-void Measurement::choose_size(Sampler& sampler, ClockGuard& guard, Subject& subject,
-                              std::mt19937_64& random) {
+void Measurement::calibrate(Sampler& sampler, ClockGuard& guard, Subject& subject,
+                            std::mt19937_64& random) {
   step_ = "calibrating";
-  Variant variant;
-  guard.run(sampler, [&] {
-    const Calibration calibration = calibrate(sampler, subject, earlier_size_);
-    variant = calibration.variant;
-    return calibration.samples;
-  });
+  const auto [variant, in_doubt] = choose_size(sampler, guard, subject, earlier_size_, random);
   size_ = variant.size;
   expected_ns_ = variant.expected_ns;
   const double affordable = 8 * target_ns(sampler) / std::max(expected_ns_, 1.0);
   samples_per_round_ = static_cast<std::size_t>(std::clamp(affordable, 3.0, 31.0)) | 1U;
-
-  step_ = "comparing two sizes";
-  if (plan_.sizes && !confirm_scaling(sampler, variant, random)) {
+  if (in_doubt) {
     common_.warnings.emplace_back("the device was too noisy to confirm that time follows the work");
   }
 }

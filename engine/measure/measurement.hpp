@@ -37,7 +37,7 @@ class Measurement {
 
  private:
   bool attempt(core::FunctionRef<void()> action);
-  void choose_size(Sampler& sampler, ClockGuard& guard, Subject& subject, std::mt19937_64& random);
+  void calibrate(Sampler& sampler, ClockGuard& guard, Subject& subject, std::mt19937_64& random);
   ClockGuard::Guarded take_samples(Sampler& sampler, ClockGuard& guard, Subject& subject) const;
   void record(const ClockGuard::Guarded& round);
   bool has_rounds_enough() const;

@@ -15,6 +15,10 @@ bool near_two(double ratio) {
   return ratio >= 1.6 && ratio <= 2.5;
 }
 
+Variant resized(const Variant& variant, std::uint32_t size) {
+  return {variant.subject, size, variant.expected_ns * size / variant.size};
+}
+
 /// The times of two sizes, pair by pair, net of an empty dispatch.
 struct Pairs {
   std::vector<double> single;
@@ -22,7 +26,7 @@ struct Pairs {
 
   void take(Sampler& sampler, const Variant& variant, std::mt19937_64& random) {
     constexpr int pairs = 3;
-    const Variant doubled{variant.subject, 2 * variant.size, 2 * variant.expected_ns};
+    const Variant doubled = resized(variant, 2 * variant.size);
     std::vector<Variant> order;
     for (int i = 0; i < pairs; ++i) {
       order.insert(order.end(), {variant, doubled});
@@ -58,6 +62,56 @@ bool clearly_not_two(const std::vector<double>& sorted) {
   return !near_two(low) && !near_two(high) && (low > 2) == (high > 2);
 }
 
+struct Scaling {
+  enum Verdict { confirmed, open, refuted };
+
+  Verdict verdict = open;
+  double ratio = 0;
+  double fastest_ns = 0;  ///< Of the smaller size.
+};
+
+Scaling check_scaling(Sampler& sampler, const Variant& variant, std::mt19937_64& random) {
+  constexpr std::size_t max_pairs = 48;
+  Pairs pairs;
+  while (true) {
+    pairs.take(sampler, variant, random);
+    const auto ratios = pairs.sorted_ratios();
+    const auto found = [&](Scaling::Verdict verdict) {
+      return Scaling{verdict, median(ratios), std::ranges::min(pairs.single)};
+    };
+    const bool fastest_agree = near_two(pairs.ratio_of_fastest());
+    // A few pairs are enough only when they all agree.
+    const bool pairs_agree =
+        ratios.size() < 9 ? std::ranges::all_of(ratios, near_two) : near_two(median(ratios));
+    if (fastest_agree && pairs_agree) return found(Scaling::confirmed);
+    if (!fastest_agree && clearly_not_two(ratios)) return found(Scaling::refuted);
+    if (ratios.size() < max_pairs) continue;
+    // Work that was folded away flatters the device, so it gets no benefit of the doubt.
+    const bool flatters =
+        !fastest_agree && !pairs_agree && std::max(median(ratios), pairs.ratio_of_fastest()) < 2;
+    return found(flatters ? Scaling::refuted : Scaling::open);
+  }
+}
+
+core::Error does_not_scale(const std::string& evidence) {
+  return {core::ErrorKind::failed, "the work does not scale: " + evidence};
+}
+
+/// Grows the variant until it reaches the target or `max`. Returns the last samples.
+Samples calibrate(Sampler& sampler, Variant& variant, std::uint32_t max) {
+  const double target = target_ns(sampler);
+  // The first dispatch may include the driver's code generation.
+  variant.expected_ns = sampler.sample({&variant, 1}).ns[0];
+  while (true) {
+    Samples samples = sampler.sample(std::vector(2, variant));
+    variant.expected_ns = std::ranges::min(samples.ns);
+    if (variant.expected_ns >= target || variant.size >= max) return samples;
+    const double shortfall = std::clamp(target / std::max(variant.expected_ns, 1.0), 2.0, 16.0);
+    const auto factor = std::bit_floor(static_cast<std::uint32_t>(shortfall));
+    variant = resized(variant, std::min(variant.size * factor, max));
+  }
+}
+
 }  // namespace
 
 double target_ns(Sampler& sampler) {
@@ -65,61 +119,39 @@ double target_ns(Sampler& sampler) {
   return std::clamp(100 * sampler.empty_ns(), 0.4e6, 50e6);
 }
 
-Calibration calibrate(Sampler& sampler, Subject& subject, std::optional<std::int64_t> earlier) {
-  const SizeRange range = subject.plan->sizes.value_or(SizeRange{});
-  const double target = target_ns(sampler);
-  Calibration result{{&subject, range.min}};
-  Variant& variant = result.variant;
-  // The first dispatch may include the driver's code generation.
-  variant.expected_ns = sampler.sample({&variant, 1}).ns[0];
-  while (true) {
-    result.samples = sampler.sample(std::vector(2, variant));
-    variant.expected_ns = std::ranges::min(result.samples.ns);
-    if (variant.expected_ns >= target || variant.size >= range.max) break;
-    const double shortfall = std::clamp(target / std::max(variant.expected_ns, 1.0), 2.0, 16.0);
-    const std::uint32_t factor =
-        std::min(std::bit_floor(static_cast<std::uint32_t>(shortfall)), range.max / variant.size);
-    variant.size *= factor;
-    variant.expected_ns *= factor;
-  }
-  if (subject.plan->sizes && variant.expected_ns < 3 * sampler.empty_ns()) {
-    throw core::Error(core::ErrorKind::failed,
-                      std::format("the work does not scale: even at size {} it takes little more "
-                                  "time than an empty dispatch",
-                                  variant.size));
-  }
-  if (earlier && *earlier >= range.min && *earlier <= range.max) {
-    const double expected_ns = variant.expected_ns * static_cast<double>(*earlier) / variant.size;
-    if (expected_ns >= target / 4 && expected_ns <= 8 * target) {
-      variant = {&subject, static_cast<std::uint32_t>(*earlier), expected_ns};
+Sizing choose_size(Sampler& sampler, ClockGuard& guard, Subject& subject,
+                   std::optional<std::int64_t> earlier, std::mt19937_64& random) {
+  constexpr double room_to_grow_ns = 12e6;
+  for (SizeRange range = subject.plan->sizes.value_or(SizeRange{});;) {
+    Variant variant;
+    guard.run(sampler, [&] {
+      variant = {&subject, range.min};
+      return calibrate(sampler, variant, range.max);
+    });
+    if (!subject.plan->sizes) return {variant};
+    if (variant.size == range.max && variant.expected_ns < 3 * sampler.empty_ns()) {
+      throw does_not_scale(std::format(
+          "even at size {} it takes little more time than an empty dispatch", variant.size));
     }
-  }
-  return result;
-}
+    const double target = target_ns(sampler);
+    if (earlier && *earlier >= range.min && *earlier <= range.max) {
+      const Variant kept = resized(variant, static_cast<std::uint32_t>(*earlier));
+      if (kept.expected_ns >= target / 4 && kept.expected_ns <= 8 * target) variant = kept;
+    }
 
-bool confirm_scaling(Sampler& sampler, const Variant& variant, std::mt19937_64& random) {
-  constexpr std::size_t max_pairs = 48;
-  Pairs pairs;
-  while (pairs.single.size() < max_pairs) {
-    pairs.take(sampler, variant, random);
-    const auto ratios = pairs.sorted_ratios();
-    const bool fastest_agree = near_two(pairs.ratio_of_fastest());
-    // A few pairs are enough only when they all agree.
-    const bool pairs_agree =
-        ratios.size() < 9 ? std::ranges::all_of(ratios, near_two) : near_two(median(ratios));
-    if (fastest_agree && pairs_agree) return true;
-    // Work that was folded away flatters the device, so at the last look it gets no benefit of
-    // doubt.
-    const bool flatters = ratios.size() >= max_pairs && !pairs_agree &&
-                          std::max(median(ratios), pairs.ratio_of_fastest()) < 2;
-    if (!fastest_agree && (clearly_not_two(ratios) || flatters)) {
-      throw core::Error(core::ErrorKind::failed,
-                        std::format("the work does not scale: twice the size ({} for {}) takes "
-                                    "{:.2f} times as long",
-                                    2 * variant.size, variant.size, median(ratios)));
+    const Scaling scaling = check_scaling(sampler, variant, random);
+    const bool refuted = scaling.verdict == Scaling::refuted;
+    // Calibration stops early on samples that were interrupted, and then overhead is all there is.
+    const bool too_small = refuted || scaling.fastest_ns < target / 8;
+    if (too_small && variant.size < range.max && scaling.fastest_ns < room_to_grow_ns) {
+      range.min = std::min(std::bit_floor(4 * variant.size), range.max);
+    } else if (refuted) {
+      throw does_not_scale(std::format("twice the size ({} for {}) takes {:.2f} times as long",
+                                       2 * variant.size, variant.size, scaling.ratio));
+    } else {
+      return {variant, scaling.verdict == Scaling::open};
     }
   }
-  return false;
 }
 
 }  // namespace vkdyno::engine

@@ -5,6 +5,7 @@
 #include <optional>
 #include <random>
 
+#include "engine/measure/clock_guard.hpp"
 #include "engine/measure/sampler.hpp"
 
 namespace vkdyno::engine {
@@ -12,18 +13,18 @@ namespace vkdyno::engine {
 /// The time to aim for in a sample: a hundred empty dispatches or more.
 double target_ns(Sampler& sampler);
 
-struct Calibration {
+struct Sizing {
   Variant variant;
-  Samples samples;  ///< The last that it took.
+  bool in_doubt = false;  ///< Noise left the scaling check open.
 };
 
 /// Grows the size from the plan's least until a sample reaches the target, so that a slow device
 /// never meets a long dispatch. `earlier` is what the series last used; it is kept while it is
 /// near enough, since another size moves the value.
-Calibration calibrate(Sampler& sampler, Subject& subject, std::optional<std::int64_t> earlier);
-
-/// Interleaves the variant with one of twice its size. Throws `failed` when the ratio of their
-/// times, net of an empty dispatch, is clearly not 2. Returns false when noise leaves that open.
-bool confirm_scaling(Sampler& sampler, const Variant& variant, std::mt19937_64& random);
+///
+/// Then interleaves that size with its double. Throws `failed` when the ratio of their times, net
+/// of an empty dispatch, is clearly not 2, and a larger size does not cure that.
+Sizing choose_size(Sampler& sampler, ClockGuard& guard, Subject& subject,
+                   std::optional<std::int64_t> earlier, std::mt19937_64& random);
 
 }  // namespace vkdyno::engine

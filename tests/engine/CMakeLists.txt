@@ -1,0 +1,8 @@
+vkdyno_suite(vkdyno_engine)
+
+add_executable(faulty-runner runner/main.cpp)
+target_link_libraries(faulty-runner PRIVATE vkdyno_vulkan)
+target_precompile_headers(faulty-runner REUSE_FROM vkdyno_precompiled)
+set_target_properties(faulty-runner PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+add_dependencies(test-engine faulty-runner)

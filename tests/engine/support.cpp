@@ -1,0 +1,71 @@
+#include "tests/engine/support.hpp"
+
+#include <algorithm>
+
+#include "engine/benchmarks/benchmark.hpp"
+#include "tests/support/checks.hpp"
+
+namespace vkdyno::test {
+
+using namespace engine;
+
+Task edited(Task task, const Edit& edit) {
+  task.plan = [edit, make = task.plan](const DeviceInfo& info, const Compile& compile) {
+    Plan plan = make(info, compile);
+    edit(plan);
+    return plan;
+  };
+  return task;
+}
+
+Task builtin(const std::string& selector) {
+  const auto tasks = builtin_tasks(std::vector<core::Work>{{selector}});
+  REQUIRE(tasks.size() == 1);
+  return tasks[0];
+}
+
+Task miscompiled(const std::string& selector, const std::string& from, const std::string& to) {
+  Task task = builtin(selector);
+  task.plan = [=, make = task.plan](const DeviceInfo& info, const Compile& compile) {
+    bool replaced = false;
+    Plan plan = make(info, [&](Shader shader) {
+      if (const auto at = shader.text.find(from); at != std::string::npos) {
+        shader.text.replace(at, from.size(), to);
+        replaced = true;
+      }
+      return compile(shader);
+    });
+    CHECK(replaced);
+    return plan;
+  };
+  return task;
+}
+
+void check_failed(const core::Result& result, std::string_view cause) {
+  CHECK(result.status == core::Status::failed);
+  CHECK(contains(result.reason, cause));
+  CHECK_FALSE(result.value);
+  CHECK(result.rounds.empty());
+  CHECK_FALSE(result.verified);
+}
+
+Lavapipe::Lavapipe()
+    : setup{.runner = build_dir() / "vkdyno-runner",
+            .cache = folder.path() / "cache",
+            .host = "test-host",
+            .compiler = build_dir() / "vkdyno-compiler",
+            .locks = folder.path(),
+            .step_deadline = core::Seconds(300)} {
+  const auto devices = list_devices(setup);
+  const auto found = std::ranges::find(devices, "lavapipe", &core::Device::key);
+  REQUIRE(found != devices.end());
+  device = *found;
+  spec.rounds = 1;
+}
+
+core::Outcome Lavapipe::run(const std::vector<Task>& tasks, const std::stop_token& stop,
+                            const ProgressSink& on_progress) const {
+  return run_tasks(setup, device, tasks, spec, {}, stop, on_progress);
+}
+
+}  // namespace vkdyno::test

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/job.hpp"
+#include "tests/support/paths.hpp"
+
+namespace vkdyno::test {
+
+using Edit = std::function<void(engine::Plan&)>;
+
+/// The task, with a change to its plan.
+engine::Task edited(engine::Task task, const Edit& edit);
+
+/// The one case that a selector names.
+engine::Task builtin(const std::string& selector);
+
+/// The case with a piece of one of its shaders replaced.
+engine::Task miscompiled(const std::string& selector, const std::string& from,
+                         const std::string& to);
+
+/// Checks that the result failed for this cause, and has no number.
+void check_failed(const core::Result& result, std::string_view cause);
+
+/// The real engine on lavapipe, with a lock and a shader cache of its own.
+struct Lavapipe {
+  Lavapipe();
+
+  core::Outcome run(const std::vector<engine::Task>& tasks, const std::stop_token& stop = {},
+                    const engine::ProgressSink& on_progress = {}) const;
+
+  TempDir folder;
+  engine::Setup setup;
+  core::Device device;
+  core::JobSpec spec;  ///< One round.
+};
+
+}  // namespace vkdyno::test
