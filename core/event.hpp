@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/job.hpp"
+#include "core/progress.hpp"
 
 namespace vkdyno::core {
 

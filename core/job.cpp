@@ -44,14 +44,6 @@ void describe(Codec& codec, JobSpec& spec) {
   codec.optional("priority", spec.priority, "Higher runs first.", {.min = -1000, .max = 1000});
 }
 
-void describe(Codec& codec, Progress& progress) {
-  codec.type("Progress");
-  codec.required("done", progress.done, "Benchmarks that need no more rounds.", {.min = 0});
-  codec.required("total", progress.total, "Benchmarks in the job.", {.min = 0});
-  codec.required("round", progress.round, "The round that is running, from 1.", {.min = 0});
-  codec.sparse("current", progress.current, "The benchmark that is running.", {.max_length = 4096});
-}
-
 void describe(Codec& codec, Outcome& outcome) {
   codec.type("Outcome");
   codec.optional("device", outcome.device, "The device and driver that ran it.");

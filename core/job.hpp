@@ -9,6 +9,7 @@
 #include "core/codec.hpp"
 #include "core/commit.hpp"
 #include "core/device.hpp"
+#include "core/progress.hpp"
 #include "core/result.hpp"
 #include "core/time.hpp"
 #include "core/work.hpp"
@@ -20,13 +21,6 @@ VKDYNO_ENUM_NAMES(Mode, "measure", "check")
 
 enum class Placement { sticky, any };
 VKDYNO_ENUM_NAMES(Placement, "sticky", "any")
-
-enum class JobState { queued, running, succeeded, failed, cancelled };
-VKDYNO_ENUM_NAMES(JobState, "queued", "running", "succeeded", "failed", "cancelled")
-
-inline bool has_ended(JobState state) {
-  return state != JobState::queued && state != JobState::running;
-}
 
 /// Where results belong in history. Jobs and reports both have it.
 struct Origin {
@@ -53,15 +47,6 @@ struct JobSpec : Origin {
 
   /// `precision`, or its default: tighter with a commit, so that `same` can be shown.
   double target_precision() const { return precision.value_or(commit ? 0.0025 : 0.01); }
-};
-
-struct Progress {
-  int done = 0;
-  int total = 0;
-  int round = 0;
-  std::string current;
-
-  bool operator==(const Progress&) const = default;
 };
 
 /// What came of running a job.
@@ -94,7 +79,6 @@ struct Job : Outcome {
 
 void describe(Codec& codec, Origin& origin);
 void describe(Codec& codec, JobSpec& spec);
-void describe(Codec& codec, Progress& progress);
 void describe(Codec& codec, Outcome& outcome);
 void describe(Codec& codec, Job& job);
 

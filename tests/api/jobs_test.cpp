@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "core/job.hpp"
 #include "core/page.hpp"
 #include "tests/api/rig.hpp"
 #include "tests/support/checks.hpp"
