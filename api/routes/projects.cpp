@@ -2,6 +2,7 @@
 
 #include "api/paging.hpp"
 #include "api/routes/routes.hpp"
+#include "core/job.hpp"
 
 namespace vkdyno::api {
 namespace {
