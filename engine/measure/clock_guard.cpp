@@ -1,9 +1,12 @@
 #include "engine/measure/clock_guard.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <format>
+#include <vector>
 
 #include "core/error.hpp"
+#include "engine/measure/timer.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -48,27 +51,29 @@ ClockGuard::Guarded ClockGuard::run(Sampler& sampler, core::FunctionRef<Samples(
   }
 }
 
-/// Keeps the device busy until the reference is back at its sustained time, or stops improving.
-/// Returns its time then.
+/// Keeps the device busy until the reference stops improving, and returns its time then. A clock
+/// that had to climb gets the full time to settle, because it overshoots.
 double ClockGuard::apply_load(Sampler& sampler) {
   std::size_t dispatches = 1;
   core::Seconds elapsed{};
   core::Seconds improved_at{};
   double level_ns = INFINITY;
-  double best_ns = INFINITY;
+  std::vector<double> at_level;
   double busiest = 0;
   while (elapsed - improved_at < settling && elapsed < longest_load) {
     const Burst burst = sampler.burst(dispatches);
-    if (sustained_ns_ && burst.reference_ns * 2 <= *sustained_ns_ * (1 + clearly)) {
+    const bool first = at_level.empty();
+    if (first && sustained_ns_ && burst.reference_ns <= *sustained_ns_ * clearly) {
       return burst.reference_ns;
     }
     elapsed += burst.host;
     busiest = std::max(busiest, burst.device_ns / (burst.host.count() * 1e9));
-    best_ns = std::min(best_ns, burst.reference_ns);
     if (burst.reference_ns * clearly < level_ns) {
       level_ns = burst.reference_ns;
       improved_at = elapsed;
+      at_level.clear();
     }
+    at_level.push_back(burst.reference_ns);
     if (burst.host < burst_length && dispatches < 1024) dispatches *= 2;
   }
   // Only here is the device known to be busy all the time, so only here does a slow timer show.
@@ -78,7 +83,7 @@ double ClockGuard::apply_load(Sampler& sampler) {
                                   "passed under full load: its period is wrong",
                                   100 * busiest));
   }
-  return best_ns;
+  return median(at_level);
 }
 
 }  // namespace vkdyno::engine

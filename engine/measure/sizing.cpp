@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <format>
+#include <utility>
 
 #include "core/error.hpp"
 #include "engine/measure/timer.hpp"
@@ -134,7 +135,8 @@ Sizing choose_size(Sampler& sampler, ClockGuard& guard, Subject& subject,
           "even at size {} it takes little more time than an empty dispatch", variant.size));
     }
     const double target = target_ns(sampler);
-    if (earlier && *earlier >= range.min && *earlier <= range.max) {
+    if (earlier && std::cmp_greater_equal(*earlier, range.min) &&
+        std::cmp_less_equal(*earlier, range.max)) {
       const Variant kept = resized(variant, static_cast<std::uint32_t>(*earlier));
       if (kept.expected_ns >= target / 4 && kept.expected_ns <= 8 * target) variant = kept;
     }

@@ -30,7 +30,7 @@ concept Variant = requires(T value) { value.valueless_by_exception(); };
 template <class T>
 concept Optional = requires(T value) { value.has_value(); };
 template <class T>
-concept Tuple = requires { std::tuple_size<T>::value; };
+concept Tuple = requires { sizeof(std::tuple_size<T>); };
 
 template <class T>
 void put(std::string& out, const T& value) {

@@ -143,7 +143,7 @@ std::string library_fingerprint(PFN_vkVoidFunction function) {
 std::optional<std::uint32_t> timed_compute_family(const vk::raii::PhysicalDevice& device) {
   const auto families = device.getQueueFamilyProperties();
   for (std::uint32_t i = 0; i < families.size(); ++i) {
-    const bool computes = bool(families[i].queueFlags & vk::QueueFlagBits::eCompute);
+    const auto computes = static_cast<bool>(families[i].queueFlags & vk::QueueFlagBits::eCompute);
     if (computes && families[i].timestampValidBits > 0) return i;
   }
   return std::nullopt;

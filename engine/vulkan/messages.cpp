@@ -13,7 +13,7 @@ vk::DebugUtilsMessengerCreateInfoEXT Messages::messenger() {
     constexpr std::size_t enough = 2000;
     auto& messages = *static_cast<Messages*>(self);
     const std::scoped_lock lock(messages.mutex_);
-    const bool objects = bool(type & Type::eValidation);
+    const auto objects = static_cast<bool>(type & Type::eValidation);
     std::string& log = objects ? messages.objection_ : messages.errors_;
     if ((objects || severity == Severity::eError) && log.size() < enough) {
       log.append(log.empty() ? "" : "; ").append(data->pMessage);

@@ -50,15 +50,15 @@ void plan_fma(Builder& builder, const Arguments& arguments) {
   };
   plan.verify = [=](const Trial& trial, Output& output) {
     const std::uint32_t turns = trial.size * fmas_per_iteration / 2 / chains;
-    const auto [x_axis, y_axis] = turned_axes(turns);
+    const auto axes = turned_axes(turns);
     // Each operation may be off by an ulp, all in one direction. A turn moves it by about 0.5.
     const double tolerance = chains * std::min(0x1p-21 * turns, 0.01);
     output.expect_floats(sums, 64, tolerance, [&](std::uint32_t invocation) {
       double sum = 0;
       for (std::uint32_t chain = 0; chain < chains; ++chain) {
         const std::uint32_t first = 2 * (invocation * chains + chain);
-        sum += random_signed(first) * (x_axis.x + x_axis.y) +
-               random_signed(first + 1) * (y_axis.x + y_axis.y);
+        sum += random_signed(first) * (axes[0].x + axes[0].y) +
+               random_signed(first + 1) * (axes[1].x + axes[1].y);
       }
       return sum;
     });
