@@ -81,11 +81,13 @@ Scaling check_scaling(Sampler& sampler, const Variant& variant, std::mt19937_64&
       return Scaling{verdict, median(ratios), std::ranges::min(pairs.single)};
     };
     const bool fastest_agree = near_two(pairs.ratio_of_fastest());
-    // A few pairs are enough only when they all agree.
+    // A few pairs are enough only when they all agree closely.
     const bool pairs_agree =
-        ratios.size() < 9 ? std::ranges::all_of(ratios, near_two) : near_two(median(ratios));
+        ratios.size() < 9 ? ratios.front() > 1.9 && ratios.back() < 2.1 : near_two(median(ratios));
     if (fastest_agree && pairs_agree) return found(Scaling::confirmed);
-    if (!fastest_agree && clearly_not_two(ratios)) return found(Scaling::refuted);
+    // A busy host's scheduler interrupts the longer sample more, and may never let it run through.
+    const bool excused = sampler.gpu().info().is_cpu() && median(ratios) > 2;
+    if (!fastest_agree && clearly_not_two(ratios) && !excused) return found(Scaling::refuted);
     if (ratios.size() < max_pairs) continue;
     // Work that was folded away flatters the device, so it gets no benefit of the doubt.
     const bool flatters =

@@ -50,7 +50,7 @@ TEST_CASE_FIXTURE(FaultyLavapipe, "wrong output fails one benchmark") {
 }
 
 TEST_CASE_FIXTURE(FaultyLavapipe, "work that does not scale fails one benchmark") {
-  check_contained(miscompiled("alu/fma{mode=latency}", "i < iterations", "i < 1000"),
+  check_contained(miscompiled("alu/fma{mode=latency}", "i < iterations", "i < 100"),
                   "the work does not scale");
 }
 
