@@ -79,4 +79,16 @@ std::uint32_t Builder::program(const std::string& file, const std::vector<Range>
   return static_cast<std::uint32_t>(programs.size() - 1);
 }
 
+std::uint32_t Builder::clocked_program(const std::string& file, std::vector<Range> buffers,
+                                       Defines defines) {
+  if (info_.features.contains("shaderSubgroupClock")) {
+    defines["CYCLES_BINDING"] = std::to_string(buffers.size());
+    const Range counter = buffers.emplace_back(output(sizeof(std::uint32_t)));
+    plan.observers["cycles"] = [counter](const Reading& reading, Output& output) {
+      return output.words(counter).front() / reading.work;
+    };
+  }
+  return program(file, buffers, defines);
+}
+
 }  // namespace vkdyno::engine

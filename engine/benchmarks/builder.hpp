@@ -40,6 +40,11 @@ Bytes push(Fields... fields) {
 /// place with group_index().
 std::array<std::uint32_t, 3> grid(std::uint64_t groups, std::uint32_t layers = 1);
 
+/// The metric of Builder::clocked_program().
+inline Metric cycles() {
+  return observed("cycles", "cycles");
+}
+
 /// Puts together the plan of a built-in. What the device cannot do throws `unsupported`.
 class Builder {
  public:
@@ -63,6 +68,11 @@ class Builder {
   /// Binds the buffers in order, as storage buffers of set 0.
   std::uint32_t program(const std::string& file, const std::vector<Range>& buffers,
                         const Defines& defines = {});
+
+  /// For a shader that includes cycles.glsl: binds a counter after the buffers, and reports its
+  /// count for each unit of work as cycles(). On a device with no shader clock it is program().
+  std::uint32_t clocked_program(const std::string& file, std::vector<Range> buffers,
+                                Defines defines = {});
 
   Plan plan;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/hash.hpp"
@@ -28,7 +29,11 @@ std::string hash_of_code(const Workload& workload) {
 
 Measurement::Measurement(const Task& task, const core::JobSpec& spec,
                          std::optional<std::int64_t> earlier_size)
-    : task_(task), spec_(spec), earlier_size_(earlier_size), rounds_(task.metrics.size()) {
+    : task_(task),
+      spec_(spec),
+      earlier_size_(earlier_size),
+      metrics_(task.metrics),
+      rounds_(metrics_.size()) {
   common_.benchmark = task.benchmark;
   common_.params = task.params;
   common_.definition = task.definition;
@@ -39,6 +44,10 @@ void Measurement::prepare(const DeviceInfo& info, const Compile& compile) {
     step_ = "preparing its shaders";
     plan_ = task_.plan(info, compile);
     common_.shader_hash = hash_of_code(plan_.workload);
+    std::erase_if(metrics_, [&](const Metric& metric) {
+      return metric.observed && !plan_.observers.contains(metric.name);
+    });
+    rounds_.resize(metrics_.size());
   });
 }
 
@@ -53,13 +62,10 @@ bool Measurement::run_round(Sampler& sampler, ClockGuard& guard, std::mt19937_64
     if (checking) {
       const Variant once{&subject, plan_.sizes ? 2 * plan_.sizes->min : 1};
       sampler.sample({&once, 1});
+      inspect(sampler, subject, random);
     } else {
-      record(take_samples(sampler, guard, subject));
-    }
-    if (plan_.verify) {
-      step_ = "verifying";
-      Output output(sampler.gpu(), subject.slot, random, checking);
-      plan_.verify(subject.last, output);
+      const auto round = take_samples(sampler, guard, subject);
+      record(round, inspect(sampler, subject, random));
     }
     step_ = "freeing its pipelines and buffers";
     sampler.unload(subject);
@@ -108,15 +114,28 @@ ClockGuard::Guarded Measurement::take_samples(Sampler& sampler, ClockGuard& guar
   return round;
 }
 
-void Measurement::record(const ClockGuard::Guarded& round) {
-  const Reading reading{plan_.work_per_size * size_, median(round.samples.ns) * 1e-9};
+/// Verifies the output, and returns what is read from it.
+Reading Measurement::inspect(Sampler& sampler, const Subject& subject, std::mt19937_64& random) {
+  step_ = "verifying";
+  Output output(sampler.gpu(), subject.slot, random, spec_.mode == core::Mode::check);
+  if (plan_.verify) plan_.verify(subject.last, output);
+  Reading reading{.work = plan_.work_per_size * subject.last.size};
+  for (const auto& [name, observe] : plan_.observers) {
+    reading.observed[name] = observe(reading, output);
+  }
+  return reading;
+}
+
+void Measurement::record(const ClockGuard::Guarded& round, Reading reading) {
+  step_ = "sampling";
+  reading.seconds = median(round.samples.ns) * 1e-9;
   if (reading.seconds <= 0) {
     throw core::Error(core::ErrorKind::failed, "the device's timer saw no time pass");
   }
   for (std::size_t i = 0; i < rounds_.size(); ++i) {
-    const double value = task_.metrics[i].value(reading);
+    const double value = metrics_[i].value(reading);
     if (!std::isfinite(value)) {
-      throw core::Error(core::ErrorKind::failed, task_.metrics[i].name + " is not a finite number");
+      throw core::Error(core::ErrorKind::failed, metrics_[i].name + " is not a finite number");
     }
     rounds_[i].push_back(value);
   }
@@ -131,17 +150,22 @@ bool Measurement::has_rounds_enough() const {
   const std::size_t count = common_.samples_ns.size();
   if (spec_.rounds) return std::cmp_greater_equal(count, *spec_.rounds);
   const stats::StoppingRule rule(spec_.target_precision());
-  return count >= core::max_rounds ||
-         std::ranges::all_of(rounds_, [&](const auto& rounds) { return rule.satisfied(rounds); });
+  if (count >= core::max_rounds) return true;
+  for (std::size_t i = 0; i < rounds_.size(); ++i) {
+    if (!metrics_[i].observed && !rule.satisfied(rounds_[i])) return false;
+  }
+  return count >= stats::StoppingRule::min_rounds;
 }
 
 std::vector<core::Result> Measurement::results() const {
   std::vector<core::Result> results;
   for (std::size_t i = 0; i < rounds_.size(); ++i) {
     core::Result& result = results.emplace_back(common_);
-    result.metric = task_.metrics[i].name;
-    result.unit = task_.metrics[i].unit;
-    result.better = task_.metrics[i].better;
+    result.metric = metrics_[i].name;
+    result.unit = metrics_[i].unit;
+    result.better = metrics_[i].better;
+    // A driver whose answer varies from round to round gets an interval like any other.
+    result.exact = metrics_[i].exact && std::set(rounds_[i].begin(), rounds_[i].end()).size() <= 1;
     result.verified = result.status == core::Status::ok && plan_.verify;
     if (result.status != core::Status::ok) {
       result.samples_ns.clear();

@@ -39,7 +39,8 @@ class Measurement {
   bool attempt(core::FunctionRef<void()> action);
   void calibrate(Sampler& sampler, ClockGuard& guard, Subject& subject, std::mt19937_64& random);
   ClockGuard::Guarded take_samples(Sampler& sampler, ClockGuard& guard, Subject& subject) const;
-  void record(const ClockGuard::Guarded& round);
+  Reading inspect(Sampler& sampler, const Subject& subject, std::mt19937_64& random);
+  void record(const ClockGuard::Guarded& round, Reading reading);
   bool has_rounds_enough() const;
   void add_estimate(core::Result& result, const std::vector<double>& rounds) const;
 
@@ -47,7 +48,8 @@ class Measurement {
   const core::JobSpec& spec_;
   std::optional<std::int64_t> earlier_size_;
   Plan plan_;
-  std::string step_;  ///< What it is doing, for the message of a failure.
+  std::vector<Metric> metrics_;  ///< Those of the task that the plan can report.
+  std::string step_;             ///< What it is doing, for the message of a failure.
   bool finished_ = false;
 
   std::uint32_t size_ = 0;

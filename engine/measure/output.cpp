@@ -21,6 +21,22 @@ constexpr std::size_t word_bytes = sizeof(std::uint32_t);
 
 }  // namespace
 
+std::vector<std::uint32_t> Output::read(const std::vector<Range>& places) {
+  std::uint64_t size = 0;
+  for (const Range& place : places) size += place.size;
+  const Bytes bytes = gpu_.read(slot_, places);
+  if (bytes.size() != size) {
+    throw core::Error(core::ErrorKind::failed, "the output came back cut short");
+  }
+  std::vector<std::uint32_t> words(size / word_bytes);
+  std::memcpy(words.data(), bytes.data(), words.size() * word_bytes);
+  return words;
+}
+
+std::vector<std::uint32_t> Output::words(const Range& range) {
+  return read({range});
+}
+
 std::vector<Output::Word> Output::pick(const Range& range, std::size_t count) {
   const auto total = static_cast<std::uint32_t>(range.size / word_bytes);
   const std::size_t wanted = std::min<std::size_t>(thorough_ ? 16 * count : count, total);
@@ -32,17 +48,10 @@ std::vector<Output::Word> Output::pick(const Range& range, std::size_t count) {
   for (const std::uint32_t index : indices) {
     places.push_back({range.buffer, range.offset + index * word_bytes, word_bytes});
   }
-  const Bytes bytes = gpu_.read(slot_, places);
-  if (bytes.size() != places.size() * word_bytes) {
-    throw core::Error(core::ErrorKind::failed, "the output came back cut short");
-  }
-  std::vector<Word> words;
-  for (const std::uint32_t index : indices) {
-    std::uint32_t bits = 0;
-    std::memcpy(&bits, &bytes[words.size() * word_bytes], word_bytes);
-    words.push_back({index, bits});
-  }
-  return words;
+  const std::vector<std::uint32_t> bits = read(places);
+  std::vector<Word> picked;
+  for (const std::uint32_t index : indices) picked.push_back({index, bits[picked.size()]});
+  return picked;
 }
 
 void Output::expect_words(const Range& range, std::size_t count,

@@ -28,12 +28,16 @@ class Output {
   void expect_floats(const Range& range, std::size_t count, double tolerance,
                      core::FunctionRef<double(std::uint32_t index)> reference);
 
+  /// All of the range's words.
+  std::vector<std::uint32_t> words(const Range& range);
+
  private:
   struct Word {
     std::uint32_t index;
     std::uint32_t bits;
   };
 
+  std::vector<std::uint32_t> read(const std::vector<Range>& places);
   std::vector<Word> pick(const Range& range, std::size_t count);
 
   Gpu& gpu_;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,6 +32,13 @@ struct SizeRange {
   std::uint32_t max = 1;
 };
 
+/// What one round found.
+struct Reading {
+  double work = 0;
+  double seconds = 0;                      ///< The median sample.
+  std::map<std::string, double> observed;  ///< What the plan's observers found.
+};
+
 struct Plan {
   Workload workload;
   Steps set_up;  ///< Run once a round, before the samples.
@@ -44,12 +52,8 @@ struct Plan {
   std::vector<Range> outputs;
   /// Throws `failed` for wrong output. Without it, results are not `verified`.
   std::function<void(const Trial&, Output&)> verify;
-};
-
-/// What one round found.
-struct Reading {
-  double work = 0;
-  double seconds = 0;  ///< The median sample.
+  /// By metric, what reads its value from the output, once that is verified. See observed().
+  std::map<std::string, std::function<double(const Reading&, Output&)>> observers;
 };
 
 struct Metric {
@@ -57,6 +61,9 @@ struct Metric {
   std::string unit;
   core::Better better = core::Better::lower;
   std::function<double(const Reading&)> value;
+  /// It comes from the output, so rounds do not go on for its sake.
+  bool observed = false;
+  bool exact = false;  ///< See core::Result.
 };
 
 /// Work a second.
@@ -69,6 +76,15 @@ inline Metric rate(std::string name, std::string unit) {
 inline Metric duration(std::string name) {
   return {std::move(name), "s", core::Better::lower,
           [](const Reading& reading) { return reading.seconds / reading.work; }};
+}
+
+/// What the plan's observer of this name finds. A plan without one does not report the metric.
+inline Metric observed(const std::string& name, std::string unit, bool exact = false) {
+  return {.name = name,
+          .unit = std::move(unit),
+          .value = [name](const Reading& reading) { return reading.observed.at(name); },
+          .observed = true,
+          .exact = exact};
 }
 
 using Compile = std::function<Spirv(const Shader&)>;
