@@ -3,10 +3,26 @@
 #include <cstdint>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "core/device.hpp"
 
 namespace vkdyno::engine {
+
+/// A cooperative-matrix product that a device lists: result = A (m × k) · B (k × n) + C (m × n).
+/// Types are f16, bf16, f32, f64, e4m3, e5m2, and i or u with 8, 16, 32 or 64.
+struct MatrixShape {
+  std::uint32_t m = 0;
+  std::uint32_t n = 0;
+  std::uint32_t k = 0;
+  std::string a;
+  std::string b;
+  std::string c;
+  std::string result;
+  bool saturating = false;
+  /// Zero where a subgroup holds the matrices, and otherwise the size of the workgroup that does.
+  std::uint32_t workgroup_size = 0;
+};
 
 /// What benchmarks and the sampler need to know of a device.
 struct DeviceInfo {
@@ -19,6 +35,12 @@ struct DeviceInfo {
   std::uint32_t max_workgroup_size = 0;
   std::uint32_t timestamp_bits = 0;
   double timestamp_period_ns = 0;
+  std::uint32_t max_shared_bytes = 0;
+  std::vector<MatrixShape> matrix_shapes;  ///< VK_KHR_cooperative_matrix's, all for subgroups.
+  /// VK_NV_cooperative_matrix2's. Any multiples of their dimensions may be used.
+  std::vector<MatrixShape> flexible_matrix_shapes;
+  std::uint32_t max_flexible_matrix_dimension = 0;
+  std::uint32_t matrix_reserved_shared_bytes = 0;  ///< Taken where a workgroup holds a matrix.
 
   bool is_cpu() const { return device.type == core::DeviceType::cpu; }
 };

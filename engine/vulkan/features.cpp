@@ -64,6 +64,13 @@ constexpr auto known_extensions = std::to_array<Extension>({
     {"VK_KHR_cooperative_matrix", never,
      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
      "cooperativeMatrix -cooperativeMatrixRobustBufferAccess"},
+    {"VK_NV_cooperative_matrix2", never,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_2_FEATURES_NV,
+     "cooperativeMatrixWorkgroupScope cooperativeMatrixFlexibleDimensions "
+     "cooperativeMatrixReductions cooperativeMatrixConversions "
+     "cooperativeMatrixPerElementOperations cooperativeMatrixTensorAddressing "
+     "-cooperativeMatrixBlockLoads"},
+    {"VK_EXT_calibrated_timestamps", never},
     {"VK_KHR_workgroup_memory_explicit_layout", never,
      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR,
      "workgroupMemoryExplicitLayout workgroupMemoryExplicitLayoutScalarBlockLayout "
@@ -81,6 +88,10 @@ constexpr auto known_extensions = std::to_array<Extension>({
     {"VK_KHR_shader_bfloat16", never,
      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_BFLOAT16_FEATURES_KHR,
      "shaderBFloat16Type shaderBFloat16DotProduct shaderBFloat16CooperativeMatrix"},
+#endif
+#ifdef VK_EXT_shader_float8
+    {"VK_EXT_shader_float8", never, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT8_FEATURES_EXT,
+     "shaderFloat8 shaderFloat8CooperativeMatrix"},
 #endif
 });
 

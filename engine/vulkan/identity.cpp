@@ -11,6 +11,7 @@
 
 #include "engine/gpu/workload.hpp"
 #include "engine/vulkan/features.hpp"
+#include "engine/vulkan/matrix_shapes.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -169,8 +170,10 @@ DeviceInfo inspect(const vk::raii::PhysicalDevice& device) {
           std::min(limits.maxComputeWorkGroupSize[0], limits.maxComputeWorkGroupInvocations),
       .timestamp_bits =
           device.getQueueFamilyProperties()[*timed_compute_family(device)].timestampValidBits,
-      .timestamp_period_ns = limits.timestampPeriod};
+      .timestamp_period_ns = limits.timestampPeriod,
+      .max_shared_bytes = limits.maxComputeSharedMemorySize};
   add_subgroups(device, info);
+  add_matrix_shapes(device, info);
   return info;
 }
 
