@@ -57,6 +57,16 @@ using Action = std::variant<Response, Write>;
 /// A type's description: `core::visit_example<TheType>`.
 using Shape = void (*)(core::Codec&);
 
+/// The scope that a token needs for a route.
+enum class Access {
+  by_method,  ///< `read` for GET, and `admin` for any other.
+  anyone,     ///< No token. Only for replies that hold nothing of the users'.
+  read,
+  submit,
+  worker,
+  admin,
+};
+
 struct Route {
   std::string_view method;
   std::string_view path;  ///< In full: "/api/v1/jobs/{id}".
@@ -68,6 +78,7 @@ struct Route {
   Shape reply = nullptr;
   int status = 200;
   std::vector<std::string_view> other_reply_types;  ///< Media types other than JSON.
+  Access access = Access::by_method;
 };
 
 using Routes = std::vector<Route>;

@@ -7,18 +7,26 @@
 #include <string>
 #include <string_view>
 
-#include "cli/http.hpp"
 #include "cli/options.hpp"
 #include "core/json.hpp"
 #include "core/page.hpp"
+#include "server/remote.hpp"
 
 namespace vkdyno::cli {
+
+using server::url_encoded;
 
 /// The options of every command that talks to a daemon.
 struct ServerOptions {
   std::optional<std::string> server;
+  std::string token;
+  std::filesystem::path ca_file;
 
   void declare(Options& options);
+  /// All but --server.
+  void declare_credentials(Options& options);
+
+  server::Remote remote() const;
 };
 
 /// Paths are below /api/v1. Query values are encoded here, and empty ones left out; users' text in
@@ -29,10 +37,10 @@ struct ServerOptions {
 /// that repeating it is safe.
 class Client {
  public:
-  explicit Client(const ServerOptions& options);
+  explicit Client(const ServerOptions& options) : remote_(options.remote()) {}
 
   /// "http://HOST:PORT"
-  const std::string& address() const { return address_; }
+  const std::string& address() const { return remote_.address(); }
 
   /// The body of a successful reply.
   std::string request(const std::string& method, std::string_view path,
@@ -70,10 +78,10 @@ class Client {
  private:
   static constexpr std::size_t page_size = 1000;
 
-  HttpReply send_patiently(const HttpRequest& request);
+  std::string send_patiently(const server::HttpRequest& request);
 
-  std::string address_;
-  HttpConnection connection_;
+  server::Remote remote_;
+  server::HttpConnection connection_;
   bool reached_ = false;
 };
 

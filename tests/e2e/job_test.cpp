@@ -88,7 +88,7 @@ TEST_CASE("jobs run by priority, and then in order of arrival") {
 
 TEST_CASE("an idempotency key returns the first answer, also after a crash") {
   Daemon daemon({"--no-worker"});
-  const cli::Headers key{{"Idempotency-Key", "nightly-7"}};
+  const server::Headers key{{"Idempotency-Key", "nightly-7"}};
   const Reply first = daemon.post("jobs", cheap_job(), key);
   CHECK(daemon.post("jobs", cheap_job(), key).body == first.body);
   daemon.kill();

@@ -92,7 +92,7 @@ TEST_CASE("one connection carries many requests, pipelined or continued") {
 
 TEST_CASE("a foreign web page cannot reach the daemon") {
   Daemon daemon({"--no-worker"});
-  for (const cli::Headers& headers : std::vector<cli::Headers>{
+  for (const server::Headers& headers : std::vector<server::Headers>{
            {{"Host", "site.example"}},
            {{"Host", "127.0.0.1.site.example"}},
            {{"Origin", "http://site.example"}},

@@ -100,7 +100,7 @@ const Json* find_operation(const Json& document, const std::string& method, std:
   return nullptr;
 }
 
-void check_reply(const Json& document, const Json* operation, const cli::HttpReply& reply) {
+void check_reply(const Json& document, const Json* operation, const server::HttpReply& reply) {
   const std::string type(core::split(reply.header("content-type"), ';').front());
   if (reply.status >= 400) {
     if (type != "application/problem+json") throw Violation("an error is not a problem document");
@@ -130,7 +130,7 @@ Contract::Contract(std::string_view openapi_document)
     : document_(std::make_shared<Json>(core::parse_json(openapi_document))) {}
 
 void Contract::check(std::string_view method, std::string_view target,
-                     const cli::HttpReply& reply) const {
+                     const server::HttpReply& reply) const {
   const std::string_view path = target.substr(0, target.find('?'));
   try {
     check_reply(*document_, find_operation(*document_, core::lower_case(method), path), reply);

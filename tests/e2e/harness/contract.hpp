@@ -4,8 +4,8 @@
 #include <memory>
 #include <string_view>
 
-#include "cli/http.hpp"
 #include "core/json.hpp"
+#include "server/http.hpp"
 
 namespace vkdyno::test {
 
@@ -15,7 +15,8 @@ class Contract {
 
   /// Throws unless the document allows the reply: its route, status, media type and schema. What
   /// has no route must be answered with a problem document.
-  void check(std::string_view method, std::string_view target, const cli::HttpReply& reply) const;
+  void check(std::string_view method, std::string_view target,
+             const server::HttpReply& reply) const;
 
  private:
   std::shared_ptr<const core::Json> document_;

@@ -6,15 +6,15 @@
 #include <string>
 #include <string_view>
 
-#include "cli/http.hpp"
 #include "core/job.hpp"
 #include "core/json.hpp"
+#include "server/http.hpp"
 #include "tests/e2e/harness/contract.hpp"
 #include "tests/e2e/harness/sandbox.hpp"
 
 namespace vkdyno::test {
 
-struct Reply : cli::HttpReply {
+struct Reply : server::HttpReply {
   /// The body of a successful reply. Throws, showing the body, for any other.
   template <class T>
   T as() const {
@@ -42,9 +42,9 @@ class Daemon : public Sandbox {
 
   /// A target that does not start with "/" is below "/api/v1/". Use it from one thread at a time.
   Reply request(const std::string& method, std::string target, std::string body = {},
-                cli::Headers headers = {});
-  Reply get(std::string target, cli::Headers headers = {});
-  Reply post(std::string target, std::string body = {}, cli::Headers headers = {});
+                server::Headers headers = {});
+  Reply get(std::string target, server::Headers headers = {});
+  Reply post(std::string target, std::string body = {}, server::Headers headers = {});
 
   /// Submits a job, which must be accepted, and returns its id.
   std::int64_t submit(std::string job_json);
@@ -66,7 +66,7 @@ class Daemon : public Sandbox {
  private:
   std::optional<cli::Process> process_;
   std::string url_;
-  cli::HttpConnection connection_;
+  server::HttpConnection connection_;
   std::optional<Contract> contract_;
 };
 

@@ -1,15 +1,17 @@
-// HTTP exchanges as plain values, over libcurl. cli/client.hpp knows the daemon's conventions.
+// HTTP exchanges as plain values, over libcurl. server/remote.hpp knows the daemon's conventions.
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <map>
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
 #include "core/error.hpp"
 
-namespace vkdyno::cli {
+namespace vkdyno::server {
 
 using Headers = std::map<std::string, std::string>;
 
@@ -19,6 +21,8 @@ struct HttpRequest {
   std::string body;
   Headers headers;
   std::chrono::seconds silence_limit{120};  ///< The longest wait for any byte.
+  std::filesystem::path ca_file;            ///< Trusted in place of the system's certificates.
+  std::stop_token stop;                     ///< A stop interrupts the exchange within a second.
 };
 
 struct HttpReply {
@@ -66,4 +70,4 @@ std::string url_encoded(std::string_view text);
 /// "http://HOST:PORT[/PATH]" with no final slash, from that or "HOST:PORT". Throws `invalid`.
 std::string base_url(std::string_view typed);
 
-}  // namespace vkdyno::cli
+}  // namespace vkdyno::server

@@ -1,15 +1,14 @@
-#include "cli/http.hpp"
+#include "server/http.hpp"
 
 #include <array>
 #include <format>
 
 #include <curl/curl.h>
 
-#include "cli/exit.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
 
-namespace vkdyno::cli {
+namespace vkdyno::server {
 namespace {
 
 using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
@@ -19,7 +18,8 @@ class Url {
   explicit Url(const std::string& text) {
     const CURLUcode code = curl_url_set(url_.get(), CURLUPART_URL, text.c_str(), 0);
     if (code != CURLUE_OK) {
-      throw usage_error(
+      throw core::Error(
+          core::ErrorKind::invalid,
           std::format("{} is not an address: {}", core::in_quotes(text), curl_url_strerror(code)));
     }
   }
@@ -45,6 +45,10 @@ std::size_t append_to_body(const char* bytes, std::size_t, std::size_t count, vo
   return count;
 }
 
+int is_stopped(void* stop, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+  return static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
+}
+
 TransportError::Cause cause_of(CURLcode code, bool sent) {
   switch (code) {
     case CURLE_COULDNT_RESOLVE_HOST:
@@ -53,6 +57,8 @@ TransportError::Cause cause_of(CURLcode code, bool sent) {
     case CURLE_SEND_ERROR:
     case CURLE_RECV_ERROR:
     case CURLE_GOT_NOTHING:
+    case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_ABORTED_BY_CALLBACK:
     case CURLE_PARTIAL_FILE:
       return sent ? TransportError::Cause::interrupted : TransportError::Cause::unreachable;
     default:
@@ -93,6 +99,13 @@ HttpReply HttpConnection::send(const HttpRequest& request) {
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, append_to_body);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply.body);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_stopped);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &request.stop);
+  if (!request.ca_file.empty()) {
+    curl_easy_setopt(curl, CURLOPT_CAINFO, request.ca_file.c_str());
+    curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
+  }
   if (Url(request.url).is_loopback()) curl_easy_setopt(curl, CURLOPT_PROXY, "");
   if (request.method == "HEAD") {
     curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
@@ -133,10 +146,11 @@ std::string base_url(std::string_view typed) {
   const Url url(text);
   const std::string scheme = url.part(CURLUPART_SCHEME);
   if ((scheme != "http" && scheme != "https") || text.find_first_of("?#@") != std::string::npos) {
-    throw usage_error("the daemon's address must have the form http://HOST:PORT");
+    throw core::Error(core::ErrorKind::invalid,
+                      "the daemon's address must have the form http://HOST:PORT");
   }
   text.erase(text.find_last_not_of('/') + 1);
   return text;
 }
 
-}  // namespace vkdyno::cli
+}  // namespace vkdyno::server
