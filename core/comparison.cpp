@@ -13,10 +13,9 @@ void describe_subject(Codec& codec, Series& series) {
 void describe(Codec& codec, Criteria& criteria) {
   codec.type("Criteria");
   codec.optional("threshold", criteria.threshold,
-                 "The smallest change that matters, as a fraction.", {.min = 0, .max = 1});
+                 "The smallest change that matters, as a fraction.", threshold_rule);
   codec.optional("alpha", criteria.alpha,
-                 "The chance of calling any unchanged row `regressed` or `improved`.",
-                 {.min = 1e-12, .max = 0.5});
+                 "The chance of calling any unchanged row `regressed` or `improved`.", alpha_rule);
 }
 
 void describe(Codec& codec, VerdictCounts& counts) {
@@ -39,6 +38,23 @@ void describe(Codec& codec, ComparisonRow& row) {
   codec.required("verdict", row.verdict, "What the change amounts to.");
   codec.sparse("note", row.note, "Why the head has no value, or what would settle the verdict.",
                message_rule);
+  codec.sparse("head_case", row.head_case,
+               "The head's benchmark and parameters, where a paired job's sides differ in them.",
+               message_rule);
+  codec.sparse("exact", row.exact, "Both values are counts with no noise.");
+  codec.sparse("base_rounds", row.base_rounds,
+               "The base's rounds, of all its repeats. Stored results have them only on request.");
+  codec.sparse("head_rounds", row.head_rounds, "The head's rounds, likewise.");
+}
+
+void describe(Codec& codec, Summary& summary) {
+  codec.type("Summary");
+  codec.required("metric", summary.metric, "The metric whose rows it covers.");
+  codec.required("better", summary.better, "The direction of an improvement.");
+  codec.required("rows", summary.rows, "How many rows: those with a positive value on both sides.");
+  codec.required("change", summary.change, "The geometric mean of their ratios, less one.");
+  codec.nullable("interval", summary.interval,
+                 "Its 95% interval, which holds even if the rows' noise moves together.");
 }
 
 void describe(Codec& codec, Unmatched& unmatched) {
@@ -51,9 +67,14 @@ void describe(Codec& codec, Comparison& comparison) {
   codec.type("Comparison");
   codec.required("base", comparison.base, "The base: a commit's id, or `job N`.");
   codec.required("head", comparison.head, "The head, likewise.");
+  codec.sparse("paired", comparison.paired, "The sides took turns within one job.");
   describe(codec, comparison.criteria);
   codec.required("verdict", comparison.verdict, "That of the worst row.");
   codec.required("counts", comparison.counts, "How many rows have each verdict.");
+  codec.optional("summary", comparison.summary, "For each metric that has several rows.");
+  codec.optional("notes", comparison.notes,
+                 "How the sides differ in device, driver, definition or clock state.",
+                 message_rule);
   codec.required("rows", comparison.rows, "One for each series, worst first.");
   codec.optional("missing", comparison.missing, "Series that could not be compared.");
 }

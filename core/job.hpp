@@ -8,6 +8,7 @@
 
 #include "core/codec.hpp"
 #include "core/commit.hpp"
+#include "core/comparison.hpp"
 #include "core/device.hpp"
 #include "core/progress.hpp"
 #include "core/result.hpp"
@@ -28,30 +29,53 @@ struct Origin {
   std::optional<Commit> commit;
   std::string variant;
   std::map<std::string, std::string> labels;
+  bool aside = false;  ///< Always set for a paired job, once it has been read.
 
   bool operator==(const Origin&) const = default;
+};
+
+/// What one side of a paired job has in place of the job's own.
+struct SideSpec {
+  std::optional<Commit> commit;
+  std::string driver;
+  std::vector<Work> benchmarks;
+
+  bool operator==(const SideSpec&) const = default;
 };
 
 /// What a client asks for.
 struct JobSpec : Origin {
   std::vector<Work> benchmarks;
   std::string device;
+  std::string driver;  ///< A name in the worker's drivers folder. Empty means the system's.
   Placement placement = Placement::sticky;
   Mode mode = Mode::measure;
   std::optional<double> precision;
   std::optional<Seconds> budget;
   std::optional<int> rounds;
   int priority = 0;
+  std::optional<SideSpec> base;
+  std::optional<SideSpec> head;
+  std::optional<double> threshold;
+  std::optional<double> alpha;
 
   bool operator==(const JobSpec&) const = default;
 
   /// `precision`, or its default: tighter with a commit, so that `same` can be shown.
   double target_precision() const { return precision.value_or(commit ? 0.0025 : 0.01); }
+
+  bool is_paired() const { return base || head; }
+  /// One side of a paired job, with the job's own settings filled in.
+  SideSpec side(Side which) const;
+  /// The named drivers that it needs, sorted, each once.
+  std::vector<std::string> drivers() const;
+  Criteria criteria() const;
 };
 
 /// What came of running a job.
 struct Outcome {
   std::optional<Device> device;
+  std::optional<Driver> base_driver;  ///< Of a paired job, where `device` has the head's.
   std::string vkdyno_version;
   std::string error;
   std::vector<Result> results;
@@ -73,11 +97,13 @@ struct Job : Outcome {
   std::optional<Time> finished_at;
   int attempts = 0;
   std::optional<Progress> progress;
+  std::optional<Comparison> comparison;  ///< Follows from a paired job's request and results.
 
   bool operator==(const Job&) const = default;
 };
 
 void describe(Codec& codec, Origin& origin);
+void describe(Codec& codec, SideSpec& side);
 void describe(Codec& codec, JobSpec& spec);
 void describe(Codec& codec, Outcome& outcome);
 void describe(Codec& codec, Job& job);

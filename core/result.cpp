@@ -19,6 +19,7 @@ void describe(Codec& codec, Result& result) {
 
   codec.type("Result");
   describe(codec, static_cast<Quantity&>(result));
+  codec.optional("side", result.side, "The side of a paired job that it belongs to.");
   codec.optional("status", result.status, "Only `ok` has a value.");
   codec.sparse("reason", result.reason, "The missing feature, or the cause of the failure.",
                message_rule);

@@ -17,6 +17,9 @@ VKDYNO_ENUM_NAMES(Better, "higher", "lower")
 enum class Status { ok, unsupported, failed };
 VKDYNO_ENUM_NAMES(Status, "ok", "unsupported", "failed")
 
+enum class Side { base, head };
+VKDYNO_ENUM_NAMES(Side, "base", "head")
+
 inline constexpr std::size_t max_rounds = 1000;
 
 /// What is measured. With a project and a device, it names a series.
@@ -32,6 +35,8 @@ struct Quantity {
 
 /// One metric of one benchmark in one job.
 struct Result : Quantity {
+  /// In a paired job. The nth rounds of two matching results were measured together.
+  std::optional<Side> side;
   Status status = Status::ok;
   std::string reason;
   std::optional<double> value;

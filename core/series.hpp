@@ -16,6 +16,8 @@ struct Series : Quantity {
   std::string host;
   std::int64_t device_id = 0;
   std::string variant;
+
+  bool operator==(const Series&) const = default;
 };
 
 /// The fields after `id`, for types that give the id another name.

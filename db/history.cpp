@@ -38,16 +38,16 @@ std::optional<T> when(bool present, T value) {
   return present ? std::optional(std::move(value)) : std::nullopt;
 }
 
-/// A dirty tree is not its commit, so history does not hear of it.
-bool is_dirty(const core::Origin& origin) {
-  return origin.commit && origin.commit->dirty;
+/// History does not hear of such a job's commit. A dirty tree is not its commit.
+bool is_aside(const core::Origin& origin) {
+  return origin.aside || (origin.commit && origin.commit->dirty);
 }
 
 }  // namespace
 
 std::int64_t admit(Connection& connection, const core::Origin& origin) {
   const core::Project project = ensure_project(connection, origin.project);
-  if (origin.commit && !is_dirty(origin)) record_commit(connection, project, *origin.commit);
+  if (origin.commit && !is_aside(origin)) record_commit(connection, project, *origin.commit);
   return project.id;
 }
 
@@ -57,17 +57,17 @@ void store_results(Connection& connection, std::int64_t job, const core::Origin&
   if (results.empty()) return;
   const std::int64_t project = require_project(connection, origin.project).id;
   std::optional<std::int64_t> commit;
-  if (origin.commit && !is_dirty(origin)) {
+  if (origin.commit && !is_aside(origin)) {
     // An abbreviation that has become ambiguous since it was admitted meant the older commit.
     commit = std::ranges::min(same_commits(connection, project, canonical_name(origin.commit->id)));
   }
   connection.run("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?)", job, project, commit,
                  text_id(connection, device.driver ? core::to_json(*device.driver) : ""), time,
-                 is_dirty(origin));
+                 is_aside(origin));
 
   Filing filing(connection, job, project, device.id.value(), origin.variant);
   auto insert = connection.query(
-      "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+      "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   for (std::size_t ordinal = 0; ordinal < results.size(); ++ordinal) {
     const core::Result& result = results[ordinal];
     const auto [low, high] = result.interval.value_or(core::Interval{});
@@ -79,7 +79,8 @@ void store_results(Connection& connection, std::int64_t job, const core::Origin&
             text_id(connection, result.shader_hash), result.verified, result.exact, result.size,
             result.clock_reference_ns, packed(result.rounds),
             when(!result.reason.empty(), result.reason),
-            result.warnings.empty() ? std::nullopt : std::optional(core::to_json(result.warnings)))
+            result.warnings.empty() ? std::nullopt : std::optional(core::to_json(result.warnings)),
+            result.side)
         .run();
     if (!result.samples_ns.empty()) {
       connection.run("INSERT INTO samples VALUES (?, ?, ?)", job, ordinal,
@@ -94,7 +95,7 @@ std::vector<core::Result> load_results(Connection& connection, std::int64_t job,
   std::vector<core::Result> results;
   auto rows = connection.query(R"(
     SELECT series_id, benchmark, metric, unit, better, status, value, low, high, definition,
-           text, verified, exact, results.size, clock_ns, rounds, reason, params,
+           text, verified, exact, results.size, clock_ns, rounds, reason, side, params,
            coalesce(warnings, '[]')
     FROM results JOIN series ON series.id = series_id LEFT JOIN texts ON texts.id = shader_id
     WHERE job_id = ? ORDER BY ordinal)",
@@ -107,11 +108,11 @@ std::vector<core::Result> load_results(Connection& connection, std::int64_t job,
     rows.into(result.series, result.benchmark, result.metric, result.unit, result.better,
               result.status, result.value, low, high, result.definition, result.shader_hash,
               result.verified, result.exact, result.size, result.clock_reference_ns, rounds,
-              result.reason);
-    result.params = rows.json<core::Params>(17);
+              result.reason, result.side);
+    result.params = rows.json<core::Params>(18);
     if (low) result.interval = {*low, high};
     result.rounds = unpacked(rounds);
-    result.warnings = rows.json<std::vector<std::string>>(18);
+    result.warnings = rows.json<std::vector<std::string>>(19);
   }
   if (with_samples) {
     auto samples = connection.query("SELECT ordinal, ns FROM samples WHERE job_id = ?", job);

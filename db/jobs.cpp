@@ -90,7 +90,8 @@ void announce_state(Connection& connection, const core::Job& job, core::JobState
 std::int64_t store_report(Connection& connection, const core::Report& report) {
   const core::Time time = report.time.value_or(core::now());
   const core::Job job = create_job(connection, admit(connection, report), report, time);
-  core::Outcome outcome{report.device, report.vkdyno_version, {}, report.results};
+  core::Outcome outcome{
+      .device = report.device, .vkdyno_version = report.vkdyno_version, .results = report.results};
   const core::JobState state = outcome.final_state();
   end_job(connection, job, state, time, std::move(outcome));
   return *job.id;

@@ -30,6 +30,7 @@ Side side_of(const core::Result& result) {
   if (result.value) {
     side.readings.push_back(
         {{*result.value, result.interval}, static_cast<int>(result.rounds.size())});
+    side.rounds = result.rounds;
   }
   return side;
 }
@@ -108,16 +109,18 @@ core::Comparison compare(std::span<const Pair> pairs, const core::Criteria& crit
     const Estimate base = combine(pair.base->readings);
     row.base = base.value;
     row.base_interval = base.interval;
+    row.base_rounds = pair.base->rounds;
     if (pair.head->status != Status::ok) {
       row.verdict = Verdict::regressed;
       row.note = describe_status(*pair.head, "head");
       continue;
     }
     const Estimate head = combine(pair.head->readings);
+    row.exact = pair.base->exact && pair.head->exact;
+    row.head_rounds = pair.head->rounds;
     const Change change =
-        pair.base->exact && pair.head->exact
-            ? exact_change(base.value, head.value)
-            : unpaired_change(pair.base->readings, pair.head->readings, pair.drift);
+        row.exact ? exact_change(base.value, head.value)
+                  : unpaired_change(pair.base->readings, pair.head->readings, pair.drift);
     row.head = head.value;
     row.head_interval = head.interval;
     row.change = change.relative();

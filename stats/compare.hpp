@@ -20,6 +20,7 @@ struct Side {
   int definition = 0;
   bool exact = false;
   std::vector<Reading> readings;  ///< One for each repeat, when it is `ok`.
+  std::vector<double> rounds;     ///< Only to be shown in the row; it may be left empty.
 };
 
 struct Pair {

@@ -86,6 +86,7 @@ CREATE TABLE results (
   rounds     BLOB NOT NULL, -- little-endian doubles
   reason     TEXT,
   warnings   TEXT, -- a JSON list
+  side       TEXT, -- of a paired job
   PRIMARY KEY (job_id, series_id, ordinal)
 ) STRICT, WITHOUT ROWID;
 
