@@ -30,9 +30,13 @@ struct DeviceInfo {
   /// The features and extensions that runners enable, by their names in the Vulkan specification,
   /// and the subgroup operations as `subgroupBasic`, `subgroupArithmetic` and so on.
   std::set<std::string> features;
-  std::uint32_t compute_units = 0;  ///< A generous guess where the driver does not tell.
+  std::set<std::string> offered_extensions;  ///< Enabled or not.
+  std::uint32_t compute_units = 0;           ///< A generous guess where the driver does not tell.
   std::uint64_t max_buffer_bytes = 0;
   std::uint32_t max_workgroup_size = 0;
+  /// What a program may require. Both are zero where compute shaders cannot choose.
+  std::uint32_t min_subgroup_size = 0;
+  std::uint32_t max_subgroup_size = 0;
   std::uint32_t timestamp_bits = 0;
   double timestamp_period_ns = 0;
   std::uint32_t max_shared_bytes = 0;

@@ -1,5 +1,5 @@
 // Work for a device, as plain data. Whatever is measured takes this form, so runners know nothing
-// of benchmarks. Buffers and programs are named by their index in the workload.
+// of benchmarks. Buffers, images, samplers and programs are named by their index in the workload.
 #pragma once
 
 #include <array>
@@ -9,6 +9,8 @@
 #include <type_traits>
 #include <variant>
 #include <vector>
+
+#include "engine/gpu/image.hpp"
 
 namespace vkdyno::engine {
 
@@ -35,13 +37,32 @@ struct Range {
   std::uint64_t size = 0;
 };
 
-enum class Descriptor { storage_buffer, uniform_buffer };
+/// In the order of VkDescriptorType.
+enum class Descriptor {
+  sampler,
+  combined_image_sampler,
+  sampled_image,
+  storage_image,
+  uniform_texel_buffer,
+  storage_texel_buffer,
+  uniform_buffer,
+  storage_buffer,
+  dynamic_uniform_buffer,
+  dynamic_storage_buffer,
+};
 
+/// The lists that its type needs have one length. More than one element make a descriptor array.
 struct Binding {
   std::uint32_t set = 0;
   std::uint32_t binding = 0;
   Descriptor type = Descriptor::storage_buffer;
-  std::vector<Range> elements;  ///< More than one make a descriptor array.
+  std::vector<Range> elements;  ///< Of every kind of buffer.
+  std::vector<std::uint32_t> dynamic_offsets;
+  std::vector<std::string> texel_formats;  ///< See Image::format.
+  std::vector<Level> images;
+  std::vector<std::uint32_t> samplers;
+
+  std::size_t count() const { return std::max({elements.size(), images.size(), samplers.size()}); }
 };
 
 /// A compute pipeline, with what is bound to it.
@@ -53,11 +74,15 @@ struct Program {
   std::vector<Binding> bindings;
   std::uint32_t subgroup_size = 0;  ///< Zero leaves it to the driver.
   bool full_subgroups = false;
+  bool varying_subgroups = false;
+  bool robust_buffers = false;  ///< It needs the feature `pipelineRobustness`.
 };
 
 struct Workload {
   std::vector<Buffer> buffers;
   std::vector<Program> programs;
+  std::vector<Image> images;
+  std::vector<ImageSampler> samplers;
 };
 
 struct Dispatch {
@@ -76,8 +101,20 @@ struct Copy {
   Range to;
 };
 
+/// The buffer holds the level's texels tightly packed, by layer, slice and row. Of a depth and
+/// stencil format it holds the depth. Multisampled images cannot be copied.
+struct CopyToImage {
+  Range from;
+  Level to;
+};
+
+struct CopyFromImage {
+  Level from;
+  Range to;
+};
+
 /// Each step sees all that earlier steps wrote.
-using Step = std::variant<Dispatch, Fill, Copy>;
+using Step = std::variant<Dispatch, Fill, Copy, CopyToImage, CopyFromImage>;
 using Steps = std::vector<Step>;
 
 }  // namespace vkdyno::engine

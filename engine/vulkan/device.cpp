@@ -8,7 +8,8 @@
 #include "core/function_ref.hpp"
 #include "engine/vulkan/features.hpp"
 #include "engine/vulkan/identity.hpp"
-#include "engine/vulkan/resources.hpp"
+#include "engine/vulkan/limits.hpp"
+#include "engine/vulkan/pipeline.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -32,8 +33,7 @@ core::Error lost_device() {
   return {core::ErrorKind::failed, "the device was lost"};
 }
 
-struct Loaded {
-  std::deque<DeviceBuffer> buffers;
+struct Loaded : Resources {
   std::vector<Pipeline> pipelines;
 
   vk::Buffer buffer(const Range& range) const { return buffers.at(range.buffer).handle(); }
@@ -45,6 +45,7 @@ class Device final : public Gpu {
          DeviceInfo info, Messages& messages)
       : info_(std::move(info)),
         messages_(messages),
+        physical_(physical),
         family_(*timed_compute_family(physical)),
         push_bytes_(std::min(physical.getProperties().limits.maxPushConstantsSize, 256U)),
         device_(create_device(physical, family_)),
@@ -62,13 +63,25 @@ class Device final : public Gpu {
   const DeviceInfo& info() const override { return info_; }
 
   Slot load(const Workload& workload) override {
+    require_within_limits(physical_, workload);
     Loaded& loaded = loaded_[++last_slot_];
     for (const Buffer& buffer : workload.buffers) {
       const auto& created = loaded.buffers.emplace_back(allocator_, buffer.size, buffer.memory);
       if (!buffer.data.empty()) upload(buffer.data, created);
     }
+    for (std::uint32_t i = 0; i < workload.images.size(); ++i) {
+      loaded.images.emplace_back(allocator_, workload.images[i], image_usage(workload, i));
+    }
+    if (!loaded.images.empty()) {
+      execute([&] {
+        for (const DeviceImage& image : loaded.images) image.clear(commands_);
+      });
+    }
+    for (const ImageSampler& sampler : workload.samplers) {
+      loaded.samplers.push_back(create_sampler(device_, sampler));
+    }
     for (const Program& program : workload.programs) {
-      loaded.pipelines.emplace_back(device_, program, loaded.buffers, push_bytes_);
+      loaded.pipelines.emplace_back(device_, program, loaded, push_bytes_);
     }
     messages_.require_valid();
     return last_slot_;
@@ -165,6 +178,16 @@ class Device final : public Gpu {
     commands_.copyBuffer(loaded.buffer(copy.from), loaded.buffer(copy.to),
                          vk::BufferCopy{copy.from.offset, copy.to.offset, copy.from.size});
   }
+  void record(const Loaded& loaded, const CopyToImage& copy) {
+    const DeviceImage& image = loaded.images.at(copy.to.image);
+    commands_.copyBufferToImage(loaded.buffer(copy.from), image.handle(), image_layout,
+                                image.region(copy.to.mip, copy.from.offset));
+  }
+  void record(const Loaded& loaded, const CopyFromImage& copy) {
+    const DeviceImage& image = loaded.images.at(copy.from.image);
+    commands_.copyImageToBuffer(image.handle(), image_layout, loaded.buffer(copy.to),
+                                image.region(copy.from.mip, copy.to.offset));
+  }
 
   /// Returns the host's time from submission to fence. The engine enforces the deadline.
   core::Seconds execute(core::FunctionRef<void()> record_commands) try {
@@ -194,6 +217,7 @@ class Device final : public Gpu {
 
   DeviceInfo info_;
   Messages& messages_;
+  vk::raii::PhysicalDevice physical_;
   std::uint32_t family_;
   std::uint32_t push_bytes_;
   std::uint32_t submissions_ = 0;

@@ -23,6 +23,7 @@ class Features {
   Features& operator=(const Features&) = delete;
 
   const std::set<std::string>& names() const { return names_; }
+  const std::set<std::string>& offered() const { return offered_; }
   bool offers(const std::string& extension) const { return offered_.contains(extension); }
 
   /// For VkDeviceCreateInfo.

@@ -101,6 +101,12 @@ void add_subgroups(const vk::raii::PhysicalDevice& device, DeviceInfo& info) {
       info.features.insert(std::format("subgroup{}", operations[bit]));
     }
   }
+  if (!info.features.contains("subgroupSizeControl")) return;
+  const auto control = query<vk::PhysicalDeviceSubgroupSizeControlProperties>(device);
+  if (control.requiredSubgroupSizeStages & vk::ShaderStageFlagBits::eCompute) {
+    info.min_subgroup_size = control.minSubgroupSize;
+    info.max_subgroup_size = control.maxSubgroupSize;
+  }
 }
 
 /// The linker's build id of a loaded library, which is a hash of its contents. It may have none.
@@ -162,6 +168,7 @@ DeviceInfo inspect(const vk::raii::PhysicalDevice& device) {
                  .vulkan_version = format_version(properties.apiVersion),
                  .memory_bytes = largest_local_heap(device)},
       .features = features.names(),
+      .offered_extensions = features.offered(),
       .compute_units = compute_units_of(device, features),
       .max_buffer_bytes = std::min<std::uint64_t>(
           limits.maxStorageBufferRange,

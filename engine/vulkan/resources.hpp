@@ -1,9 +1,8 @@
-// The Vulkan objects behind a workload's buffers and programs.
+// Device memory, and the buffers in it.
 #pragma once
 
-#include <deque>
 #include <memory>
-#include <vector>
+#include <string_view>
 
 #include "engine/gpu/workload.hpp"
 #include "engine/vulkan/api.hpp"
@@ -13,6 +12,14 @@ namespace vkdyno::engine {
 using Allocator = std::unique_ptr<VmaAllocator_T, decltype(&vmaDestroyAllocator)>;
 
 Allocator make_allocator(vk::Instance instance, vk::PhysicalDevice physical, vk::Device device);
+
+/// Required, not just preferred: a full device must fail, and not measure the bus instead.
+inline constexpr VmaAllocationCreateInfo on_device{
+    .usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE,
+    .requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+
+/// Throws `failed`: "cannot ACTION".
+void require_success(VkResult result, std::string_view action);
 
 class DeviceBuffer {
  public:
@@ -31,27 +38,6 @@ class DeviceBuffer {
   VmaAllocator allocator_;
   VkBuffer buffer_ = VK_NULL_HANDLE;
   VmaAllocation allocation_ = nullptr;
-};
-
-class Pipeline {
- public:
-  Pipeline(const vk::raii::Device& device, const Program& program,
-           const std::deque<DeviceBuffer>& buffers, std::uint32_t push_bytes);
-
-  void bind(const vk::raii::CommandBuffer& commands, const Bytes& push) const;
-
- private:
-  void create_layout(const vk::raii::Device& device, const Program& program,
-                     std::uint32_t push_bytes);
-  void create_pipeline(const vk::raii::Device& device, const Program& program);
-  void bind_buffers(const vk::raii::Device& device, const Program& program,
-                    const std::deque<DeviceBuffer>& buffers);
-
-  std::vector<vk::raii::DescriptorSetLayout> set_layouts_;
-  vk::raii::PipelineLayout layout_{nullptr};
-  vk::raii::Pipeline pipeline_{nullptr};
-  vk::raii::DescriptorPool pool_{nullptr};
-  std::vector<vk::DescriptorSet> sets_;  ///< Freed with the pool.
 };
 
 }  // namespace vkdyno::engine

@@ -8,12 +8,6 @@ namespace {
 
 using namespace engine;
 
-void turn_on_validation(Setup& setup) {
-  setup.environment = {{"VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"},
-                       {"VK_LAYER_VALIDATE_SYNC", "1"},
-                       {"VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "1"}};
-}
-
 TEST_CASE_FIXTURE(Lavapipe, "the quick suite is verified, and the validation layer is silent") {
   turn_on_validation(setup);
   spec.benchmarks = {{"quick"}};

@@ -49,6 +49,12 @@ void check_failed(const core::Result& result, std::string_view cause) {
   CHECK_FALSE(result.verified);
 }
 
+void turn_on_validation(Setup& setup) {
+  setup.environment = {{"VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"},
+                       {"VK_LAYER_VALIDATE_SYNC", "1"},
+                       {"VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "1"}};
+}
+
 Lavapipe::Lavapipe()
     : setup{.runner = build_dir() / "vkdyno-runner",
             .cache = folder.path() / "cache",

@@ -25,6 +25,9 @@ engine::Task miscompiled(const std::string& selector, const std::string& from,
 /// Checks that the result failed for this cause, and has no number.
 void check_failed(const core::Result& result, std::string_view cause);
 
+/// With synchronization checks. Any message of the layer then fails its benchmark.
+void turn_on_validation(engine::Setup& setup);
+
 /// The real engine on lavapipe, with a lock and a shader cache of its own.
 struct Lavapipe {
   Lavapipe();

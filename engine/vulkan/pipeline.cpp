@@ -1,0 +1,58 @@
+#include "engine/vulkan/pipeline.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+constexpr auto compute_stage = vk::ShaderStageFlagBits::eCompute;
+
+}  // namespace
+
+Pipeline::Pipeline(const vk::raii::Device& device, const Program& program,
+                   const Resources& resources, std::uint32_t push_bytes)
+    : descriptors_(device, program.bindings, resources) {
+  const auto sets = descriptors_.layouts();
+  const vk::PushConstantRange push{compute_stage, 0, push_bytes};
+  layout_ = device.createPipelineLayout({.setLayoutCount = count_of(sets),
+                                         .pSetLayouts = sets.data(),
+                                         .pushConstantRangeCount = 1,
+                                         .pPushConstantRanges = &push});
+  create_pipeline(device, program);
+}
+
+void Pipeline::create_pipeline(const vk::raii::Device& device, const Program& program) {
+  const auto module = device.createShaderModule(
+      {.codeSize = program.code.size() * sizeof program.code[0], .pCode = program.code.data()});
+  std::vector<vk::SpecializationMapEntry> entries;
+  Bytes values;
+  for (const auto& [id, value] : program.specialization) {
+    entries.push_back({id, count_of(values), value.size()});
+    values += value;
+  }
+  const vk::SpecializationInfo specialization{count_of(entries), entries.data(), values.size(),
+                                              values.data()};
+  const vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo subgroups{.requiredSubgroupSize =
+                                                                            program.subgroup_size};
+  vk::PipelineShaderStageCreateInfo stage{.stage = compute_stage,
+                                          .module = module,
+                                          .pName = program.entry.c_str(),
+                                          .pSpecializationInfo = &specialization};
+  if (program.subgroup_size != 0) stage.pNext = &subgroups;
+  using Flag = vk::PipelineShaderStageCreateFlagBits;
+  if (program.full_subgroups) stage.flags |= Flag::eRequireFullSubgroups;
+  if (program.varying_subgroups) stage.flags |= Flag::eAllowVaryingSubgroupSize;
+
+  constexpr auto robust = vk::PipelineRobustnessBufferBehaviorEXT::eRobustBufferAccess;
+  const vk::PipelineRobustnessCreateInfoEXT robustness{.storageBuffers = robust,
+                                                       .uniformBuffers = robust};
+  pipeline_ = device.createComputePipeline(
+      nullptr,
+      {.pNext = program.robust_buffers ? &robustness : nullptr, .stage = stage, .layout = layout_});
+}
+
+void Pipeline::bind(const vk::raii::CommandBuffer& commands, const Bytes& push) const {
+  commands.bindPipeline(vk::PipelineBindPoint::eCompute, pipeline_);
+  descriptors_.bind(commands, layout_);
+  if (!push.empty()) commands.pushConstants<char>(layout_, compute_stage, 0, push);
+}
+
+}  // namespace vkdyno::engine
