@@ -8,8 +8,8 @@ namespace vkdyno::cli {
 void MeasureOptions::declare(Options& options) {
   options
       .argument("WORK", work,
-                "A suite (quick), a glob ('alu/*'), or a name with parameters "
-                "('alu/fma{type=f32}'); see `vkdyno benchmarks`")
+                "A suite (quick), a glob ('alu/*'), a name with parameters "
+                "('alu/fma{type=f32}'), a shader, a description, an Amber script, or a folder")
       .required();
   options.option("--device", "PATTERN", device,
                  "Part of a device's name, its key, or a glob (default: a real GPU if any)");
@@ -23,13 +23,22 @@ void MeasureOptions::declare(Options& options) {
   options.option("--rounds", "N", rounds, "Run exactly this many rounds")
       .excludes("--precision")
       .excludes("--budget");
+  options.flag("--compile-only", compile_only, "Give compile times and code statistics")
+      .excludes("--check");
+  options.option("--better", "METRIC=higher|lower", better, "The direction of a code statistic");
+  shader.declare(options);
 }
 
-core::JobSpec MeasureOptions::spec() const {
+core::JobSpec MeasureOptions::spec(const std::filesystem::path& root) const {
   core::JobSpec spec;
-  for (const std::string& selector : work) spec.benchmarks.push_back({selector});
+  spec.benchmarks = read_work(work, shader, root);
   spec.device = device;
   spec.mode = check ? core::Mode::check : core::Mode::measure;
+  if (compile_only) spec.mode = core::Mode::compile;
+  if (!better.empty() && !compile_only) throw usage_error("--better needs --compile-only");
+  for (const auto& [metric, direction] : better) {
+    spec.better[metric] = core::parse_enum<core::Better>(direction, "--better");
+  }
   if (precision) spec.precision = precision->value;
   spec.budget = budget;
   spec.rounds = rounds;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/options.hpp"
+#include "cli/work.hpp"
 #include "core/job.hpp"
 
 namespace vkdyno::cli {
@@ -14,16 +15,19 @@ namespace vkdyno::cli {
 /// What to measure, and how.
 struct MeasureOptions {
   std::vector<std::string> work;
+  ShaderOptions shader;
   std::string device;
   bool check = false;
+  bool compile_only = false;
+  NamedValues better;
   std::optional<Fraction> precision;
   std::optional<core::Seconds> budget;
   std::optional<int> rounds;
 
   void declare(Options& options);
 
-  /// Throws for what the API would refuse for its form.
-  core::JobSpec spec() const;
+  /// Reads files from `root`. Throws for what the API would refuse for its form.
+  core::JobSpec spec(const std::filesystem::path& root = ".") const;
 };
 
 /// Where the results belong in history.

@@ -65,7 +65,12 @@ Exit run_command(Options& options) {
   if (samples && !view.json) throw usage_error("--samples needs --json");
 
   const core::JobSpec spec = measure.spec();
-  view.check_metrics(metrics_of(spec));
+  const std::vector<std::string> metrics = metrics_of(spec);
+  // Only running tells what else has metrics.
+  if (spec.mode != core::Mode::compile &&
+      std::ranges::all_of(spec.benchmarks, &core::Work::is_builtin)) {
+    view.check_metrics(metrics);
+  }
   core::Job job = run_here(spec);
   if (!samples) {
     for (core::Result& result : job.results) result.samples_ns.clear();

@@ -105,7 +105,12 @@ void describe(Codec& codec, JobSpec& spec) {
   codec.optional("placement", spec.placement,
                  "`sticky` keeps a project's jobs with one device pattern on the device that first "
                  "ran them.");
-  codec.optional("mode", spec.mode, "`check` runs each benchmark once, for correctness only.");
+  codec.optional("mode", spec.mode,
+                 "`check` runs each benchmark once, for correctness only. `compile` gives compile "
+                 "times and code statistics, and needs no buffers.");
+  codec.sparse("better", spec.better,
+               "In compile mode, the direction of a statistic, by its metric's name.",
+               {.max_items = 256});
   codec.optional("precision", spec.precision,
                  "Rounds go on until the 95% interval is within this fraction of the value. The "
                  "default is 0.01, or 0.0025 with a commit.",

@@ -17,8 +17,8 @@
 
 namespace vkdyno::core {
 
-enum class Mode { measure, check };
-VKDYNO_ENUM_NAMES(Mode, "measure", "check")
+enum class Mode { measure, check, compile };
+VKDYNO_ENUM_NAMES(Mode, "measure", "check", "compile")
 
 enum class Placement { sticky, any };
 VKDYNO_ENUM_NAMES(Placement, "sticky", "any")
@@ -50,6 +50,7 @@ struct JobSpec : Origin {
   std::string driver;  ///< A name in the worker's drivers folder. Empty means the system's.
   Placement placement = Placement::sticky;
   Mode mode = Mode::measure;
+  std::map<std::string, Better> better;
   std::optional<double> precision;
   std::optional<Seconds> budget;
   std::optional<int> rounds;

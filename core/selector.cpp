@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/kernel_cases.hpp"
 #include "core/text.hpp"
 
 namespace vkdyno::core {
@@ -91,6 +92,10 @@ class Selection {
   std::vector<Case> take() { return std::move(cases_); }
 
   void add(const Work& entry) {
+    if (!entry.is_builtin()) {
+      add_own(entry);
+      return;
+    }
     const Work work = without_braces(entry);
     const auto suite = std::ranges::find(catalogue_.suites, work.name, &Suite::name);
     if (suite == catalogue_.suites.end()) {
@@ -102,6 +107,21 @@ class Selection {
   }
 
  private:
+  /// Two benchmarks of one name would share a series.
+  void add_own(const Work& work) {
+    const auto& builtins = catalogue_.benchmarks;
+    for (const auto& [name, params] :
+         work.kernel ? kernel_cases(work, max_cases - std::min(expanded_, max_cases))
+                     : std::vector<Case>{{work.name}}) {
+      ++expanded_;
+      if (std::ranges::find(builtins, name, &BenchmarkInfo::name) != builtins.end()) {
+        refuse(in_quotes(name) + " is the name of a built-in benchmark");
+      }
+      const std::string label = case_label(name, params);
+      if (!seen_.insert(label).second) refuse(in_quotes(label) + " is in the job twice");
+    }
+  }
+
   /// With a glob, the benchmarks that lack a parameter or one of its values are passed over, so
   /// long as each given value suits one of them.
   void add_matching(const Work& work) {

@@ -24,6 +24,8 @@ struct Case {
 /// order asked for, each once. In a selector, further values of a parameter follow after commas,
 /// and sizes may have a unit: `memory/latency{bytes=4KiB,1MiB}`.
 ///
+/// Entries with a shader or a script are checked too, but give no case here.
+///
 /// Throws an error that names the field, and suggests the nearest name for an unknown one.
 std::vector<Case> select_cases(const Catalogue& catalogue, std::span<const Work> work);
 

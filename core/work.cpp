@@ -1,15 +1,36 @@
 #include "core/work.hpp"
 
+#include "core/files.hpp"
+#include "core/kernel.hpp"
+
 namespace vkdyno::core {
+
+bool Work::operator==(const Work& other) const {
+  return name == other.name && params == other.params && amber == other.amber &&
+         files == other.files &&
+         (kernel && other.kernel ? *kernel == *other.kernel : kernel == other.kernel);
+}
 
 void describe(Codec& codec, Work& work) {
   codec.type("Work", "name");
   codec.required("name", work.name,
                  "A suite (`quick`), a glob (`alu/*`), or a name, with optional parameters "
-                 "(`alu/fma{type=f32}`).",
-                 {.min_length = 1, .max_length = 1024});
+                 "(`alu/fma{type=f32}`). For your own shader or script, the name of its series.",
+                 {.min_length = 1, .max_length = 1000});
   codec.sparse("params", work.params, "A value for each parameter, or a list of them to sweep.",
                {.min_items = 1, .max_items = max_cases, .single_ok = true});
+  codec.sparse("amber", work.amber, "The text of an AmberScript.", source_rule);
+  Kernel kernel = work.kernel ? *work.kernel : Kernel{};
+  describe(codec, kernel);
+  if (codec.reading() && kernel != Kernel{}) {
+    work.kernel = std::make_shared<const Kernel>(std::move(kernel));
+  }
+  describe_files(codec, work.files);
+
+  codec.check(work.amber.empty() || !work.kernel, "amber",
+              "cannot go with the fields that describe a shader");
+  codec.check(work.amber.empty() || work.params.empty(), "params", "cannot go with `amber`");
+  codec.check(work.files.empty() || !work.is_builtin(), "files", "needs `shader` or `amber`");
 }
 
 }  // namespace vkdyno::core

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <string>
 
 #include "core/codec.hpp"
@@ -10,12 +12,19 @@ namespace vkdyno::core {
 /// The most benchmarks in one job, with every sweep multiplied out.
 inline constexpr std::size_t max_cases = 10'000;
 
-/// One entry of a job's `benchmarks`.
+struct Kernel;
+
+/// One entry of a job's `benchmarks`: built-ins, an Amber script, or the user's own shaders.
 struct Work {
   std::string name;
   Sweep params;
+  std::string amber;                         ///< The script's text.
+  std::shared_ptr<const Kernel> kernel;      ///< See core/kernel.hpp.
+  std::map<std::string, std::string> files;  ///< See core/files.hpp.
 
-  bool operator==(const Work&) const = default;
+  bool operator==(const Work& other) const;
+
+  bool is_builtin() const { return amber.empty() && !kernel; }
 };
 
 void describe(Codec& codec, Work& work);

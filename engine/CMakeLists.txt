@@ -1,5 +1,7 @@
 find_package(Boost 1.88 CONFIG REQUIRED COMPONENTS process)
 find_package(glslang CONFIG REQUIRED)
+find_package(SPIRV-Tools CONFIG REQUIRED)
+find_package(SPIRV-Tools-opt CONFIG REQUIRED)
 find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_raii.hpp REQUIRED)
 find_library(VULKAN_LIBRARY vulkan REQUIRED)
 find_path(VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma REQUIRED)
@@ -16,9 +18,10 @@ set_source_files_properties(vulkan/allocator.cpp PROPERTIES SKIP_PRECOMPILE_HEAD
 add_executable(vkdyno-runner runner/main.cpp)
 target_link_libraries(vkdyno-runner PRIVATE vkdyno_vulkan)
 
-add_executable(vkdyno-compiler compiler/main.cpp)
+add_executable(vkdyno-compiler compiler/main.cpp compiler/glsl.cpp compiler/target.cpp
+               compiler/tools.cpp)
 target_link_libraries(vkdyno-compiler PRIVATE vkdyno_channel glslang::glslang glslang::SPIRV
-                      glslang::glslang-default-resource-limits)
+                      glslang::glslang-default-resource-limits SPIRV-Tools-opt)
 foreach(program vkdyno-runner vkdyno-compiler)
   target_precompile_headers(${program} REUSE_FROM vkdyno_precompiled)
 endforeach()
@@ -26,7 +29,7 @@ endforeach()
 # The parent's side, which loads neither Vulkan nor glslang.
 vkdyno_library(engine
   SOURCES *.cpp measure/*.cpp benchmarks/*.cpp benchmarks/*/*.cpp compiler/compiler.cpp
-          process/child.cpp runner/runner.cpp
+          process/child.cpp runner/runner.cpp kernel/*.cpp spirv/*.cpp
   PUBLIC vkdyno_core vkdyno_stats PRIVATE vkdyno_channel Boost::process)
 add_dependencies(vkdyno_engine vkdyno-runner vkdyno-compiler)
 

@@ -9,10 +9,10 @@
 #include "core/error.hpp"
 #include "core/file_lock.hpp"
 #include "core/version.hpp"
-#include "engine/benchmarks/benchmark.hpp"
 #include "engine/compiler/compiler.hpp"
 #include "engine/measure/rounds.hpp"
 #include "engine/runner/runner.hpp"
+#include "engine/tasks.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -94,7 +94,8 @@ core::Outcome run_tasks(const Setup& setup, const core::Device& device, std::spa
 core::Outcome run_job(const Setup& setup, const core::Device& device, const core::JobSpec& spec,
                       const core::Sizes& sizes, const std::stop_token& stop,
                       const ProgressSink& on_progress) {
-  return run_tasks(setup, device, builtin_tasks(spec.benchmarks), spec, sizes, stop, on_progress);
+  return run_tasks(setup, device, tasks_of(spec.benchmarks, spec.mode), spec, sizes, stop,
+                   on_progress);
 }
 
 }  // namespace vkdyno::engine

@@ -65,17 +65,21 @@ const Spirv& Compiler::compile(const Shader& shader) {
   const bool cached = !setup_.cache.empty();
   auto code = cached ? read_cached(file) : std::nullopt;
   if (!code) {
-    code = ask_child(request);
+    code = wire::encode(ask_child(request).code);
     if (cached) write_cached(file, *code);
   }
   return compiled_[key] = wire::decode<Spirv>(*code);
 }
 
-std::string Compiler::ask_child(const std::string& request) {
+Compiled Compiler::compile_timed(const Shader& shader) {
+  return ask_child(wire::encode(shader));
+}
+
+Compiled Compiler::ask_child(const std::string& request) {
   if (!child_) child_.emplace(setup_.compiler, "shader compiler", setup_, stop_);
   try {
     child_->send(request);
-    return child_->receive();
+    return wire::decode<Compiled>(child_->receive());
   } catch (const core::Error&) {
     child_.reset();
     throw;

@@ -12,17 +12,27 @@
 
 namespace vkdyno::engine {
 
+/// The compiler process's answer. A stage that did not run took no time.
+struct Compiled {
+  Spirv code;
+  core::Seconds glslang{};
+  core::Seconds optimizer{};
+};
+
 /// Compiles the shaders of one job, each once, in a child process that starts only when the cache
 /// on disk lacks one. A cache that is damaged or cannot be written only costs time.
 class Compiler {
  public:
   Compiler(Setup setup, std::stop_token stop);
 
-  /// Throws `failed` with glslang's message.
+  /// Throws `failed` with the file, the line and the cause.
   const Spirv& compile(const Shader& shader);
 
+  /// Compiles anew, whatever is cached.
+  Compiled compile_timed(const Shader& shader);
+
  private:
-  std::string ask_child(const std::string& request);
+  Compiled ask_child(const std::string& request);
 
   Setup setup_;
   std::stop_token stop_;

@@ -1,77 +1,81 @@
-// vkdyno-compiler turns GLSL into SPIR-V. It is apart from the runner, so that the driver under
-// test never shares a process with our glslang and SPIRV-Tools.
-#include <algorithm>
-#include <array>
-#include <format>
+// vkdyno-compiler turns sources into valid SPIR-V. It is apart from the runner, so that the driver
+// under test never shares a process with our glslang and SPIRV-Tools.
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+#include <new>
 
-#include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
-#include <glslang/SPIRV/GlslangToSpv.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <unistd.h>
 
-#include "core/text.hpp"
-#include "engine/compiler/shader.hpp"
-#include "engine/gpu/workload.hpp"
+#include "engine/compiler/compiler.hpp"
+#include "engine/compiler/stages.hpp"
 #include "engine/process/channel.hpp"
 #include "engine/process/wire.hpp"
 
 namespace vkdyno::engine {
 namespace {
 
-class Includes final : public glslang::TShader::Includer {
- public:
-  explicit Includes(const Shader& shader) : shader_(shader) {}
-
-  IncludeResult* includeLocal(const char* name, const char*, std::size_t depth) override {
-    constexpr std::size_t max_depth = 32;
-    const auto found = shader_.includes.find(name);
-    if (found == shader_.includes.end() || depth > max_depth) return nullptr;
-    return new IncludeResult(name, found->second.data(), found->second.size(), nullptr);
-  }
-  void releaseInclude(IncludeResult* result) override { delete result; }
-
- private:
-  const Shader& shader_;
-};
-
-void set_target(glslang::TShader& unit, int vulkan_minor) {
-  constexpr std::array spirv_of{glslang::EShTargetSpv_1_0, glslang::EShTargetSpv_1_3,
-                                glslang::EShTargetSpv_1_5, glslang::EShTargetSpv_1_6};
-  constexpr std::array vulkan_of{glslang::EShTargetVulkan_1_0, glslang::EShTargetVulkan_1_1,
-                                 glslang::EShTargetVulkan_1_2, glslang::EShTargetVulkan_1_3};
-  const auto index = static_cast<std::size_t>(std::clamp(vulkan_minor, 0, 3));
-  unit.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan, 100);
-  unit.setEnvClient(glslang::EShClientVulkan, vulkan_of[index]);
-  unit.setEnvTarget(glslang::EShTargetSpv, spirv_of[index]);
+/// The engine reports a child's last output.
+[[noreturn]] void give_up(std::string_view cause) {
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, cause.data(), cause.size());
+  std::_Exit(1);
 }
 
-Spirv compile(const Shader& shader) {
-  const auto refuse = [&](std::string_view log) {
-    return core::Error(core::ErrorKind::failed,
-                       std::format("{} does not compile: {}", shader.name, core::trim(log)));
-  };
-  std::string preamble = "#extension GL_GOOGLE_include_directive : enable\n";
-  for (const auto& [name, value] : shader.defines) {
-    preamble += std::format("#define {} {}\n", name, value);
-  }
-  const char* text = shader.text.data();
-  const char* name = shader.name.c_str();
-  const auto length = static_cast<int>(shader.text.size());
+/// A few lines of macros can ask for any amount of memory or time. Processor time is counted, so
+/// that a busy host refuses no more than an idle one.
+void limit_this_shader() {
+#ifndef __SANITIZE_ADDRESS__
+  constexpr rlimit memory{2UL << 30U, 2UL << 30U};
+  setrlimit(RLIMIT_DATA, &memory);
+#endif
+  std::set_new_handler([] { give_up("the shader needs more than 2 GiB of memory to compile"); });
+  std::signal(SIGPROF, [](int) { give_up("the shader needs more than 10 s to compile"); });
+  constexpr itimerval time{.it_value = {.tv_sec = 10}};
+  setitimer(ITIMER_PROF, &time, nullptr);
+}
 
-  glslang::TShader unit(EShLangCompute);
-  unit.setStringsWithLengthsAndNames(&text, &length, &name, 1);
-  unit.setPreamble(preamble.c_str());
-  set_target(unit, shader.vulkan_minor);
-  const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
-  Includes includes(shader);
-  if (!unit.parse(GetDefaultResources(), 450, false, rules, includes)) {
-    throw refuse(unit.getInfoLog());
+/// Assembly has no header, but spirv-dis notes the version in a comment.
+Target default_target(const Shader& shader) {
+  constexpr std::string_view note = "; Version: 1.";
+  if (shader.language == Language::binary) {
+    return target_of_spirv(read_binary(shader)[1] >> 8U & 0xFFU);
   }
-  glslang::TProgram program;
-  program.addShader(&unit);
-  if (!program.link(rules)) throw refuse(program.getInfoLog());
-  Spirv code;
-  glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), code);
-  return code;
+  const std::size_t noted = shader.text.find(note);
+  if (shader.language == Language::glsl || noted == std::string::npos) {
+    return parse_target("vulkan1.1");
+  }
+  return parse_target("spv1." + shader.text.substr(noted + note.size(), 1));
+}
+
+Compiled compile(const Shader& shader) {
+  using Clock = std::chrono::steady_clock;
+  limit_this_shader();
+  const Target target =
+      shader.target_env.empty() ? default_target(shader) : parse_target(shader.target_env);
+  Compiled compiled;
+  auto start = Clock::now();
+  switch (shader.language) {
+    case Language::glsl:
+      compiled.code = compile_glsl(shader, target);
+      compiled.glslang = Clock::now() - start;
+      break;
+    case Language::assembly:
+      compiled.code = assemble(shader, target);
+      break;
+    case Language::binary:
+      compiled.code = read_binary(shader);
+      break;
+  }
+  validate(shader, target, compiled.code);
+  if (shader.passes.empty()) return compiled;
+  start = Clock::now();
+  compiled.code = optimize(shader, target, compiled.code);
+  compiled.optimizer = Clock::now() - start;
+  validate(shader, target, compiled.code);
+  return compiled;
 }
 
 }  // namespace

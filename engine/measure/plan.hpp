@@ -42,6 +42,7 @@ struct Reading {
 struct Plan {
   Workload workload;
   Steps set_up;  ///< Run once a round, before the samples.
+  Steps reset;   ///< Run before each sample, outside the timed span.
   std::function<Steps(const Trial&)> timed;
   Cache cache = Cache::warm;
   /// Without it the size is always 1, and there is no calibration and no scaling check.

@@ -79,6 +79,7 @@ Burst Sampler::burst(std::size_t dispatches) {
 void Sampler::add_sample(Batch& batch, const Variant& variant, bool poisoned) {
   Subject& subject = *variant.subject;
   const Plan& plan = *subject.plan;
+  if (!plan.reset.empty()) batch.push_back({subject.slot, plan.reset});
   if (poisoned) {
     for (const Range& output : plan.outputs)
       batch.push_back({subject.slot, {Fill{output, poison}}});

@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <format>
+#include <set>
+
+#include "cli/work.hpp"
+#include "core/kernel.hpp"
+#include "core/text.hpp"
+
+namespace vkdyno::cli {
+namespace {
+
+/// Splits at the commas that no formula's parentheses hold.
+std::vector<std::string_view> items_of(std::string_view text) {
+  std::vector<std::string_view> items;
+  std::size_t start = 0;
+  int depth = 0;
+  for (std::size_t i = 0; i <= text.size(); ++i) {
+    if (i == text.size() || (text[i] == ',' && depth == 0)) {
+      items.push_back(core::trim(text.substr(start, i - start)));
+      start = i + 1;
+    } else if (text[i] == '(' || text[i] == ')') {
+      depth += text[i] == '(' ? 1 : -1;
+    }
+  }
+  return items;
+}
+
+/// "1.0" stays text, since as a macro it is not the same as "1".
+std::vector<core::Scalar> values_of(std::string_view text) {
+  std::vector<core::Scalar> values;
+  for (const std::string_view item : items_of(text)) {
+    const core::Scalar value = core::parse_scalar(item);
+    values.push_back(core::format_scalar(value) == item ? value : std::string(item));
+  }
+  return values;
+}
+
+/// NAME=COUNT, or NAME=FIELD=VALUE,FIELD=VALUE.
+void add_buffer(core::Kernel& kernel, std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos) {
+    throw usage_error("--buffer: must have the form NAME=COUNT, not " + core::in_quotes(text));
+  }
+  core::BufferSpec& buffer = kernel.buffers[std::string(core::trim(text.substr(0, equals)))];
+  for (const std::string_view item : items_of(text.substr(equals + 1))) {
+    const std::size_t end = item.find('=');
+    const std::string_view field = end == std::string_view::npos ? "count" : item.substr(0, end);
+    const std::string value(item.substr(end + 1));
+    constexpr auto fields = std::to_array<std::string_view>({"count", "bytes", "type", "fill"});
+    core::index_of_name(fields, field, "--buffer");
+    if (field == "type") {
+      buffer.type = core::parse_enum<core::NumberType>(value, "--buffer");
+    } else if (field == "fill") {
+      static_cast<core::Contents&>(buffer) = {.fill = value};
+    } else {
+      buffer.count = buffer.bytes = std::nullopt;
+      (field == "count" ? buffer.count : buffer.bytes) = value;
+    }
+  }
+}
+
+}  // namespace
+
+void ShaderOptions::declare(Options& options) {
+  options.option("-D,--define", "NAME[=VALUE]", defines, "A macro for GLSL; repeatable");
+  options.option("-I,--include", "DIR", include_dirs, "Where #include looks; repeatable");
+  options.option("--spec", "NAME=VALUE", spec, "A specialization constant, by name or id");
+  options.option("--push-constant", "NAME=VALUE,...", push,
+                 "A push constant, by name or byte offset");
+  options.option("--uniform", "NAME=VALUE,...", uniforms, "A member of a buffer block");
+  options.option("--buffer", "NAME=COUNT,...", buffers,
+                 "A buffer, by name or binding; then bytes=, type= or fill=, as in x=1M,fill=i");
+  options.option("--groups", "X[,Y,Z]", groups, "Workgroups to dispatch").excludes("--invocations");
+  options.option("--invocations", "X[,Y,Z]", invocations, "Invocations to dispatch (default 1M)");
+  options.option("--sweep", "NAME=VALUE,...", sweep,
+                 "A parameter for the formulas in these flags, or else a macro; repeatable");
+  options.option("--work", "UNIT=AMOUNT", work, "What one sample does, as in FLOP=2*n or B=12*n");
+  options.option("--entry", "NAME", entry, "The entry point of a SPIR-V module");
+  options.option("--target-env", "ENV", target_env, "vulkan1.0 to vulkan1.4, or spv1.0 to spv1.6");
+  options.flag("-O,--optimize", optimize, "Optimise the SPIR-V, as spirv-opt -O does");
+  options.option("--pass", "NAME", passes, "A pass of spirv-opt, without its dashes; repeatable");
+  options.option("--name", "NAME", name, "The name of the series (default: the path and flags)");
+}
+
+void ShaderOptions::apply(core::Kernel& kernel, core::Sweep& params) const {
+  for (const std::string& define : defines) {
+    const std::size_t equals = define.find('=');
+    kernel.defines[define.substr(0, equals)] =
+        equals == std::string::npos ? "1" : define.substr(equals + 1);
+  }
+  for (const std::string& buffer : buffers) add_buffer(kernel, buffer);
+  for (const auto& [key, text] : spec) kernel.spec[key] = values_of(text);
+  for (const auto& [key, text] : push) kernel.push[key] = values_of(text);
+  for (const auto& [key, text] : uniforms) kernel.uniforms[key] = values_of(text);
+  for (const auto& [key, text] : sweep) params[key] = values_of(text);
+  for (const auto& [unit, amount] : work) kernel.work[unit] = amount;
+  if (!groups.empty() || !invocations.empty()) {
+    kernel.groups = kernel.invocations = {};
+    (groups.empty() ? kernel.invocations : kernel.groups) = values_of(groups + invocations);
+  }
+  if (!entry.empty()) kernel.entry = entry;
+  if (!target_env.empty()) kernel.target_env = target_env;
+  if (optimize || !passes.empty()) kernel.optimize.assign(optimize ? 1 : 0, "-O");
+  for (const std::string& pass : passes) {
+    kernel.optimize.push_back(pass.starts_with('-') ? pass : (pass == "Os" ? "-" : "--") + pass);
+  }
+}
+
+std::string ShaderOptions::suffix() const {
+  std::string text;
+  const auto add = [&](std::string_view flag, std::string_view value) {
+    if (!value.empty()) text += std::format(" {}{}", flag, value);
+  };
+  for (const std::string& define : std::set(defines.begin(), defines.end())) add("-D", define);
+  for (const std::string& buffer : std::set(buffers.begin(), buffers.end())) {
+    add("--buffer ", buffer);
+  }
+  for (const auto& [flag, values] :
+       {std::pair("--spec ", &spec), {"--push-constant ", &push}, {"--uniform ", &uniforms}}) {
+    for (const auto& [key, value] : *values) add(flag, std::format("{}={}", key, value));
+  }
+  add("--groups ", groups);
+  add("--invocations ", invocations);
+  add("--entry ", entry);
+  add("--target-env ", target_env);
+  add("-", optimize ? "O" : "");
+  for (const std::string& pass : passes) add("--pass ", pass);
+  return text;
+}
+
+}  // namespace vkdyno::cli

@@ -1,0 +1,65 @@
+#include "cli/work_files.hpp"
+
+#include <algorithm>
+#include <format>
+#include <fstream>
+
+#include "cli/exit.hpp"
+
+namespace vkdyno::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool holds(const fs::path& folder, const fs::path& path) {
+  const fs::path rest = path.lexically_relative(folder);
+  return !rest.empty() && *rest.begin() != "..";
+}
+
+}  // namespace
+
+std::string read_work_file(const fs::path& path) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);
+  if (error) throw usage_error(std::format("cannot read {}: {}", path.string(), error.message()));
+  if (size > core::max_file_bytes) {
+    throw usage_error(
+        std::format("{} is larger than {} MiB", path.string(), core::max_file_bytes >> 20U));
+  }
+  std::string bytes(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
+    throw usage_error(
+        std::format("cannot read {}: {}", path.string(), std::generic_category().message(errno)));
+  }
+  return bytes;
+}
+
+Gatherer::Gatherer(std::vector<fs::path> allowed)
+    : allowed_(std::move(allowed)), top_(allowed_.at(0)) {
+  for (fs::path& folder : allowed_) {
+    while (!holds(top_, folder)) top_ = top_.parent_path();
+    folder = fs::weakly_canonical(folder);
+  }
+}
+
+std::string Gatherer::key(const fs::path& path) const {
+  return core::path_from({}, path.lexically_relative(top_).string()).value();
+}
+
+const std::string* Gatherer::add(const std::string& key) {
+  if (const auto known = files_.find(key); known != files_.end()) return &known->second;
+  std::error_code missing;
+  const fs::path real = fs::canonical(top_ / key, missing);
+  const auto is_inside = [&](const fs::path& folder) { return holds(folder, real); };
+  if (missing || !fs::is_regular_file(real) || std::ranges::none_of(allowed_, is_inside)) {
+    return nullptr;
+  }
+  return &(files_[key] = read_work_file(real));
+}
+
+void Gatherer::add_includes(const std::string& key, std::string_view text,
+                            const std::vector<std::string>& folders) {
+  core::included_paths(key, text, folders, [&](const std::string& path) { return add(path); });
+}
+
+}  // namespace vkdyno::cli

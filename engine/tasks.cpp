@@ -1,0 +1,32 @@
+#include "engine/tasks.hpp"
+
+#include <set>
+
+#include "core/selector.hpp"
+#include "engine/benchmarks/benchmark.hpp"
+#include "engine/engine.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+std::vector<Task> entry_tasks(const core::Work& entry, core::Mode /*mode*/) {
+  if (entry.is_builtin()) return builtin_tasks({&entry, 1});
+  return {};
+}
+
+}  // namespace
+
+std::vector<Task> tasks_of(std::span<const core::Work> work, core::Mode mode) {
+  core::select_cases(catalogue(), work);
+  std::vector<Task> tasks;
+  std::set<std::string> seen;
+  for (const core::Work& entry : work) {
+    for (Task& task : entry_tasks(entry, mode)) {
+      if (!seen.insert(core::case_label(task.benchmark, task.params)).second) continue;
+      tasks.push_back(std::move(task));
+    }
+  }
+  return tasks;
+}
+
+}  // namespace vkdyno::engine
