@@ -17,7 +17,7 @@ void describe(core::Codec& codec, NoQuery&) {
   codec.type({});
 }
 
-Action decide(const Services& services, const Request& request) {
+Action decide(const Services& services, const Request& request, std::string_view& route) {
   Match match = match_route(all_routes(), request.method, request.target);
   if (match.route == nullptr) {
     Response refusal = problem(405, std::format("this path takes {}, not {}", match.allowed,
@@ -25,6 +25,7 @@ Action decide(const Services& services, const Request& request) {
     refusal.headers["allow"] = match.allowed;
     return refusal;
   }
+  route = match.route->name;
   const Call call{services, request, std::move(match.segments), std::move(match.params)};
   if (match.route->query == nullptr) call.query<NoQuery>();
   Action action = match.route->handler(call);
@@ -36,21 +37,26 @@ Action decide(const Services& services, const Request& request) {
 
 void handle(const Services& services, const Request& request, const Respond& respond) {
   Action action;
+  std::string_view route;
   try {
-    action = decide(services, request);
+    action = decide(services, request, route);
   } catch (const std::exception&) {
     action = problem(std::current_exception());
   }
+  const auto answer = [route, respond](Response response) {
+    response.route = route;
+    respond(std::move(response));
+  };
   if (auto* response = std::get_if<Response>(&action)) {
-    respond(std::move(*response));
+    answer(std::move(*response));
     return;
   }
 
   auto response = std::make_shared<Response>();
   services.database.write_async([response, write = std::get<Write>(std::move(action))](
                                     db::Connection& connection) { *response = write(connection); },
-                                [response, respond](const std::exception_ptr& error) {
-                                  respond(error ? problem(error) : std::move(*response));
+                                [response, answer](const std::exception_ptr& error) {
+                                  answer(error ? problem(error) : std::move(*response));
                                 });
 }
 

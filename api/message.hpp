@@ -49,6 +49,9 @@ struct Response {
   Headers headers;
   std::optional<Hold> hold;
   std::optional<Watch> stream;  ///< The body goes on with these, as server-sent events.
+  /// The body goes on with what this appends, until it returns false. It may block on reads.
+  std::function<bool(std::string&)> more;
+  std::string_view route;  ///< The name of the route that made it, if one did.
 };
 
 template <class T>

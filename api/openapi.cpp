@@ -24,6 +24,9 @@ class Document {
                  {"summary", route.summary},
                  {"parameters", parameters(route)},
                  {"responses", responses(route)}};
+    for (const std::string_view type : route.body_types) {
+      operation["requestBody"]["content"][type] = Json::object();
+    }
     if (route.body != nullptr) {
       operation["requestBody"]["required"] = true;
       operation["requestBody"]["content"][json_type]["schema"] = schema(route.body);

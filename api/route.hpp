@@ -18,6 +18,7 @@
 namespace vkdyno::api {
 
 class EventLog;
+class Metrics;
 class Roster;
 
 struct Services {
@@ -25,6 +26,7 @@ struct Services {
   const core::Catalogue& catalogue;
   EventLog& events;
   Roster& roster;
+  Metrics& metrics;
 };
 
 /// One request, matched to its route.
@@ -79,6 +81,7 @@ struct Route {
   int status = 200;
   std::vector<std::string_view> other_reply_types;  ///< Media types other than JSON.
   Access access = Access::by_method;
+  std::vector<std::string_view> body_types;  ///< For a body that has no `body` shape.
 };
 
 using Routes = std::vector<Route>;

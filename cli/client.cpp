@@ -45,6 +45,13 @@ std::string Client::request(const std::string& method, std::string_view path,
   return send_patiently(request);
 }
 
+void Client::download(std::string_view path, const core::QueryParams& query,
+                      std::function<void(std::string_view)> sink) {
+  server::HttpRequest request = remote_.request("GET", path, query);
+  request.sink = std::move(sink);
+  send_patiently(request);
+}
+
 std::string Client::send_patiently(const server::HttpRequest& request) {
   std::optional<std::chrono::steady_clock::time_point> deadline;
   bool told = false;

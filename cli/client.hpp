@@ -46,6 +46,10 @@ class Client {
   std::string request(const std::string& method, std::string_view path,
                       const core::QueryParams& query = {}, std::string json_body = {});
 
+  /// Hands a long reply to `sink` as it arrives.
+  void download(std::string_view path, const core::QueryParams& query,
+                std::function<void(std::string_view)> sink);
+
   template <class T>
   T get(std::string_view path, const core::QueryParams& query = {}) {
     return core::from_json<T>(request("GET", path, query), core::Reading::trusted);

@@ -43,11 +43,15 @@ Exit jobs_command(Options& options) {
   int limit = 20;
   bool wait = false;
   bool cancel = false;
+  bool remove = false;
   JobView view;
   ServerOptions server;
   options.argument("ID", id, "Show this job with its results");
   options.flag("--wait", wait, "Wait until it ends, and exit as `submit --wait` does");
   options.flag("--cancel", cancel, "Cancel it").excludes("--wait");
+  options.flag("--delete", remove, "Delete it, and take its results out of history")
+      .excludes("--wait")
+      .excludes("--cancel");
   options.option("--project", "NAME", project, "List only this project's jobs").excludes("ID");
   options.option("--state", "STATE", state, "queued, running, succeeded, failed or cancelled")
       .excludes("ID");
@@ -58,8 +62,8 @@ Exit jobs_command(Options& options) {
 
   Client client(server);
   if (!id) {
-    if (wait || cancel || !view.metrics.empty()) {
-      throw usage_error("--wait, --cancel and --metric need a job's id");
+    if (wait || cancel || remove || !view.metrics.empty()) {
+      throw usage_error("--wait, --cancel, --delete and --metric need a job's id");
     }
     if (limit < 1) throw usage_error("--limit: must be at least 1");
     const auto jobs = client.list<core::Job>(
@@ -69,6 +73,11 @@ Exit jobs_command(Options& options) {
     return Exit::fine;
   }
   const std::string path = std::format("/jobs/{}", *id);
+  if (remove) {
+    const std::string reply = client.request("DELETE", path);
+    view.json ? print(reply) : note(std::format("Deleted job {}.", *id));
+    return Exit::fine;
+  }
   auto job = cancel ? client.post<core::Job>(path + "/cancel") : client.get<core::Job>(path);
   if (wait) job = wait_for_job(client, std::move(job));
   view.print(job);

@@ -13,7 +13,9 @@ namespace {
 using core::ErrorKind;
 
 core::Error translate(const SQLite::Exception& error) {
-  switch (error.getErrorCode() & 0xFF) {
+  // The log's index is a mapped file, and failing to grow it has a code of its own.
+  const bool index_full = error.getExtendedErrorCode() == SQLITE_IOERR_SHMSIZE;
+  switch (index_full ? SQLITE_FULL : error.getErrorCode() & 0xFF) {
     case SQLITE_FULL:
       return {ErrorKind::storage_full, "the disk that holds the database is full"};
     case SQLITE_BUSY:

@@ -1,9 +1,7 @@
 #include "db/database.hpp"
 
-#include <format>
 #include <future>
 
-#include "core/error.hpp"
 #include "db/migrations.hpp"
 
 namespace vkdyno::db {
@@ -14,26 +12,10 @@ namespace fs = std::filesystem;
 /// A group stops taking writes after this long, so that the first in it is not kept waiting.
 constexpr auto longest_group = std::chrono::milliseconds(25);
 
-fs::path created(const fs::path& folder) {
-  std::error_code error;
-  if (fs::create_directories(folder, error)) fs::permissions(folder, fs::perms::owner_all, error);
-  if (error) {
-    throw core::Error(
-        core::ErrorKind::unavailable,
-        std::format("cannot create the data folder {}: {}", folder.string(), error.message()));
-  }
-  return fs::absolute(folder);
-}
-
 }  // namespace
 
 Database::Database(const fs::path& folder, Listener listener)
-    : file_(created(folder) / "vkdyno.db"), lock_(folder / "lock"), listener_(std::move(listener)) {
-  if (!lock_.try_lock()) {
-    throw core::Error(
-        core::ErrorKind::conflict,
-        std::format("another vkdyno daemon is using the data folder {}", folder.string()));
-  }
+    : folder_(folder), file_(database_file(folder)), listener_(std::move(listener)) {
   if (fs::exists(file_))
     check_schema(*std::make_unique<Connection>(file_, Connection::Access::read));
   writer_ = std::make_unique<Connection>(file_, Connection::Access::write);

@@ -16,9 +16,9 @@
 #include <vector>
 
 #include "core/event.hpp"
-#include "core/file_lock.hpp"
 #include "core/function_ref.hpp"
 #include "db/connection.hpp"
+#include "db/folder.hpp"
 
 namespace vkdyno::db {
 
@@ -77,8 +77,8 @@ class Database {
   std::optional<Pending> next_pending();
   void commit_group();
 
+  DataFolder folder_;
   std::filesystem::path file_;
-  core::FileLock lock_;
   Listener listener_;
   std::unique_ptr<Connection> writer_;
 

@@ -6,10 +6,12 @@ namespace vkdyno::db {
 
 core::Device save_device(Connection& connection, core::Device device) {
   device.id.reset();
+  // A report that only names a worker's device must not make it one that takes no jobs.
   const int changed = connection.run(R"(
     INSERT INTO devices (host, key, name, details) VALUES (?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET name = excluded.name, details = excluded.details
-    WHERE details <> excluded.details)",
+    WHERE details <> excluded.details
+      AND (excluded.details ->> 'type' <> 'external' OR details ->> 'type' = 'external'))",
                                      device.host, device.key, device.name, core::to_json(device));
   device.id = connection.one<std::int64_t>("SELECT id FROM devices WHERE host = ? AND key = ?",
                                            device.host, device.key);

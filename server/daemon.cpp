@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "api/event_log.hpp"
+#include "api/metrics.hpp"
 #include "api/roster.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -13,6 +14,7 @@
 #include "server/listener.hpp"
 #include "server/local_queue.hpp"
 #include "server/log.hpp"
+#include "server/pruning.hpp"
 #include "server/worker.hpp"
 
 namespace vkdyno::server {
@@ -41,11 +43,18 @@ void serve(const Options& options) {
 
   api::EventLog events;
   api::Roster roster;
-  db::Database database(options.data, [&](const core::Event& event) { events.publish(event); });
-  const api::Services services{database, engine::catalogue(), events, roster};
+  api::Metrics metrics;
+  db::Database database(options.data, [&](const core::Event& event) {
+    events.publish(event);
+    metrics.count_event(event);
+  });
+  const api::Services services{database, engine::catalogue(), events, roster, metrics};
   Listener listener(address, services);
   log_info(std::format("vkdyno {}, with its data in {}", core::version(), options.data.string()));
   database.write(&db::recover_jobs);
+
+  std::jthread pruner;
+  if (options.keep_samples) pruner = start_pruning(database, *options.keep_samples);
 
   LocalQueue queue(services);
   std::optional<Workers> workers;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "engine/engine.hpp"
@@ -15,6 +16,7 @@ struct Options {
   std::filesystem::path data;
   bool workers = true;
   engine::Setup setup;
+  std::optional<core::Seconds> keep_samples;  ///< Empty keeps them for ever.
 };
 
 /// Serves until SIGINT or SIGTERM. Once it answers requests it prints one line to standard output,

@@ -40,10 +40,27 @@ class Url {
   std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url_{curl_url(), curl_url_cleanup};
 };
 
-std::size_t append_to_body(const char* bytes, std::size_t, std::size_t count, void* body) {
-  static_cast<std::string*>(body)->append(bytes, count);
-  return count;
-}
+struct Receiver {
+  CURL* curl;
+  const HttpRequest& request;
+  std::string& body;
+  bool passed_on = false;
+  std::exception_ptr failure;
+
+  static std::size_t take(const char* bytes, std::size_t, std::size_t count, void* target) {
+    Receiver& self = *static_cast<Receiver*>(target);
+    long status = 0;
+    curl_easy_getinfo(self.curl, CURLINFO_RESPONSE_CODE, &status);
+    try {
+      self.passed_on = self.request.sink && status == 200;
+      self.passed_on ? self.request.sink({bytes, count}) : void(self.body.append(bytes, count));
+      return count;
+    } catch (const std::exception&) {
+      self.failure = std::current_exception();
+      return CURL_WRITEFUNC_ERROR;
+    }
+  }
+};
 
 int is_stopped(void* stop, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
   return static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
@@ -87,6 +104,7 @@ HttpReply HttpConnection::send(const HttpRequest& request) {
   HttpReply reply;
   std::array<char, CURL_ERROR_SIZE> detail{};
   CURL* curl = handle_.get();
+  Receiver receiver{curl, request, reply.body};
   curl_easy_reset(curl);
   curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
@@ -97,8 +115,8 @@ HttpReply HttpConnection::send(const HttpRequest& request) {
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, static_cast<long>(request.silence_limit.count()));
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, append_to_body);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply.body);
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, Receiver::take);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &receiver);
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_stopped);
   curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &request.stop);
@@ -117,11 +135,13 @@ HttpReply HttpConnection::send(const HttpRequest& request) {
 
   const CURLcode code = curl_easy_perform(curl);
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, nullptr);
+  if (receiver.failure) std::rethrow_exception(receiver.failure);
   if (code != CURLE_OK) {
     long sent_bytes = 0;
     curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent_bytes);
-    throw TransportError(cause_of(code, sent_bytes > 0),
-                         detail.front() == 0 ? curl_easy_strerror(code) : detail.data());
+    throw TransportError(
+        receiver.passed_on ? TransportError::Cause::permanent : cause_of(code, sent_bytes > 0),
+        detail.front() == 0 ? curl_easy_strerror(code) : detail.data());
   }
   long status = 0;
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <stop_token>
@@ -23,6 +24,8 @@ struct HttpRequest {
   std::chrono::seconds silence_limit{120};  ///< The longest wait for any byte.
   std::filesystem::path ca_file;            ///< Trusted in place of the system's certificates.
   std::stop_token stop;                     ///< A stop interrupts the exchange within a second.
+  /// Gets the body of a 200 reply piece by piece, in place of HttpReply::body.
+  std::function<void(std::string_view)> sink;
 };
 
 struct HttpReply {

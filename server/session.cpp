@@ -16,7 +16,9 @@
 
 #include "api/api.hpp"
 #include "api/event_log.hpp"
+#include "api/metrics.hpp"
 #include "api/problems.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "server/access.hpp"
 #include "server/log.hpp"
@@ -96,20 +98,40 @@ class Session {
       response = answer_to(error.code());
       if (!response) throw;
     }
+    auto start = Clock::now();
     if (!response) response = co_await dispatch(request);
     if (response->hold) {
       co_await wait_for(response->hold->watch, response->hold->limit);
       request->may_hold = false;
+      start = Clock::now();
       response = co_await dispatch(request);
     }
-    if (response->status == 500) {
-      log_warning(std::format("{} {}: {}", request->method, request->target, response->body));
-    }
+    record(*request, *response, Clock::now() - start);
 
     const bool head = request->method == "HEAD";
-    if (response->stream || sessions_.closing) keep_alive_ = false;
+    if (ends_with_connection(*response) || sessions_.closing) keep_alive_ = false;
     co_await send(*response, head);
     if (response->stream && !head) co_await stream_events(*response->stream);
+    if (response->more && !head) co_await send_more(*response);
+  }
+
+  void record(const api::Request& request, const api::Response& response, core::Seconds time) {
+    sessions_.services.metrics.count_request(response.route, response.status, time);
+    const bool our_fault = response.status == 500;
+    if (!our_fault && !logs_debug()) return;
+    // The query is left out: a client may have put a secret there.
+    const LogFields fields{{"method", request.method},
+                           {"path", request.target.substr(0, request.target.find('?'))},
+                           {"status", std::int64_t{response.status}},
+                           {"seconds", time.count()}};
+    our_fault ? log_warning(response.body, fields) : log_debug("request", fields);
+  }
+
+  /// Chunks let a client tell a whole body from one that was cut off, but HTTP/1.0 has none.
+  bool is_chunked(const api::Response& response) const { return response.more && version_ >= 11; }
+
+  bool ends_with_connection(const api::Response& response) const {
+    return response.stream || (response.more && !is_chunked(response));
   }
 
   /// Returns a refusal if the headers call for one; the body is then not read.
@@ -144,19 +166,49 @@ class Session {
     co_return std::nullopt;
   }
 
-  awaitable<api::Response> dispatch(std::shared_ptr<api::Request> request) {
+  /// Runs `start` on the handlers' pool, and waits until it calls the function that it is given.
+  awaitable<void> off_thread(std::function<void(const std::function<void()>&)> start) {
     const Counted counted(sessions_.handling);
     auto done =
         std::make_shared<asio::steady_timer>(stream_.get_executor(), Clock::time_point::max());
-    auto response = std::make_shared<api::Response>();
-    asio::post(sessions_.handlers, [&services = sessions_.services, request, response, done] {
-      api::handle(services, *request, [response, done](api::Response made) {
-        *response = std::move(made);
-        ring(done);
+    asio::post(sessions_.handlers,
+               [start = std::move(start), done] { start([done] { ring(done); }); });
+    co_await done->async_wait(asio::as_tuple);
+  }
+
+  awaitable<api::Response> dispatch(std::shared_ptr<api::Request> request) {
+    api::Response response;
+    co_await off_thread([&](const std::function<void()>& finish) {
+      api::handle(sessions_.services, *request, [&response, finish](api::Response made) {
+        response = std::move(made);
+        finish();
       });
     });
-    co_await done->async_wait(asio::as_tuple);
-    co_return std::move(*response);
+    co_return response;
+  }
+
+  /// A failure ends the connection before the last chunk, which tells the client.
+  awaitable<void> send_more(api::Response& response) {
+    std::exception_ptr failure;
+    bool goes_on = true;
+    for (std::string& part = response.body;;) {
+      if (is_chunked(response) && !part.empty())
+        part = std::format("{:x}\r\n{}\r\n", part.size(), part);
+      co_await write(part);
+      if (!goes_on) break;
+      if (sessions_.closing) throw core::Error(core::ErrorKind::unavailable, "shutting down");
+      part.clear();
+      co_await off_thread([&](const std::function<void()>& finish) {
+        try {
+          goes_on = response.more(part);
+        } catch (const std::exception&) {
+          failure = std::current_exception();
+        }
+        finish();
+      });
+      if (failure) std::rethrow_exception(failure);
+    }
+    if (is_chunked(response)) co_await write("0\r\n\r\n");
   }
 
   awaitable<void> wait_for(const api::Watch& watch, core::Seconds limit) {
@@ -181,12 +233,13 @@ class Session {
     message.set("X-Content-Type-Options", "nosniff");
     for (const auto& [name, value] : response.headers) message.set(name, value);
     message.keep_alive(keep_alive_);
-    // A stream's body ends with the connection.
-    if (!response.stream) message.content_length(response.body.size());
+    if (is_chunked(response)) message.chunked(true);
+    if (!response.stream && !response.more) message.content_length(response.body.size());
     if (!head) message.body() = {response.body.data(), response.body.size()};
 
     http::response_serializer<http::span_body<const char>> serializer(message);
-    while (!serializer.is_done()) {
+    serializer.split(response.more != nullptr);
+    while (response.more ? !serializer.is_header_done() : !serializer.is_done()) {
       stream_.expires_after(sessions_.timeouts.stall);
       co_await http::async_write_some(stream_, serializer);
     }

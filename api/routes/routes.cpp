@@ -11,7 +11,9 @@ const Routes& all_routes() {
              project_routes,
              series_routes,
              compare_routes,
+             transfer_routes,
              service_routes,
+             operation_routes,
          }) {
       std::ranges::move(table(), std::back_inserter(routes));
     }

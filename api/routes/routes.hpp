@@ -6,10 +6,12 @@ namespace vkdyno::api {
 
 Routes compare_routes();
 Routes job_routes();
+Routes operation_routes();
 Routes project_routes();
 Routes result_routes();
 Routes series_routes();
 Routes service_routes();
+Routes transfer_routes();
 
 /// Every route of the daemon.
 const Routes& all_routes();

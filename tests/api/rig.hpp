@@ -6,6 +6,7 @@
 
 #include "api/api.hpp"
 #include "api/event_log.hpp"
+#include "api/metrics.hpp"
 #include "api/roster.hpp"
 #include "core/problem.hpp"
 #include "tests/support/paths.hpp"
@@ -37,6 +38,7 @@ struct Rig {
   core::Catalogue catalogue;
   api::EventLog events;
   api::Roster roster;
+  api::Metrics metrics;
   db::Database database;
 };
 

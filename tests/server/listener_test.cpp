@@ -6,6 +6,7 @@
 #include <doctest/doctest.h>
 
 #include "api/event_log.hpp"
+#include "api/metrics.hpp"
 #include "api/roster.hpp"
 #include "db/queue.hpp"
 #include "tests/support/checks.hpp"
@@ -22,7 +23,7 @@ namespace {
 /// A listener in this process, so that its time-outs can be short.
 struct Served {
   explicit Served(const server::Timeouts& timeouts = {})
-      : listener({"127.0.0.1", 0}, {database, catalogue, events, roster}, timeouts),
+      : listener({"127.0.0.1", 0}, {database, catalogue, events, roster, metrics}, timeouts),
         port(server::parse_address(listener.url().substr(7))->port.value()),
         thread([this](const std::stop_token& stop) {
           const std::stop_callback on_stop(stop, [this] { listener.stop(); });
@@ -33,6 +34,7 @@ struct Served {
   core::Catalogue catalogue;
   api::EventLog events;
   api::Roster roster;
+  api::Metrics metrics;
   db::Database database{folder.path(), [this](const core::Event& event) { events.publish(event); }};
   server::Listener listener;
   int port;

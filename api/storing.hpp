@@ -1,0 +1,20 @@
+// Reports on their way into the database, whichever route brought them.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "api/route.hpp"
+#include "core/error.hpp"
+#include "core/report.hpp"
+
+namespace vkdyno::api {
+
+/// Rewords an error about a field of one report, so that it points into what the client sent.
+using Locate = std::function<core::Error(std::size_t report, const core::Error&)>;
+
+/// Fills in the values and intervals that the sender left to us. The write stores all the reports
+/// or none, and answers with a receipt.
+Write storing(std::vector<core::Report> reports, const Locate& locate);
+
+}  // namespace vkdyno::api

@@ -1,0 +1,19 @@
+// Results as flat rows, with the columns that a CSV import reads.
+#pragma once
+
+#include <string>
+
+#include "core/job.hpp"
+
+namespace vkdyno::api {
+
+enum class ExportFormat { csv, jsonl };
+VKDYNO_ENUM_NAMES(ExportFormat, "csv", "jsonl")
+
+/// What comes before the first row.
+std::string export_header(ExportFormat format);
+
+/// Appends a line for each of the job's results.
+void export_rows(std::string& out, ExportFormat format, const core::Job& job, bool aside);
+
+}  // namespace vkdyno::api

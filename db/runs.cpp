@@ -1,0 +1,48 @@
+#include "db/runs.hpp"
+
+#include <format>
+
+#include "core/error.hpp"
+#include "db/jobs.hpp"
+#include "db/projects.hpp"
+
+namespace vkdyno::db {
+
+std::optional<Run> next_run(Connection& connection, const RunFilter& filter, std::int64_t after) {
+  const bool any_project = filter.project.empty();
+  auto row = connection.query(std::format(R"(
+        SELECT job_id, aside FROM runs
+        WHERE {} job_id > ?2 AND time BETWEEN ?3 AND ?4 AND (?5 OR NOT aside)
+        ORDER BY job_id LIMIT 1)",
+                                          any_project ? "" : "project_id = ?1 AND"),
+                              any_project ? 0 : require_project(connection, filter.project).id,
+                              after, filter.from.value_or(core::Time::min()),
+                              filter.to.value_or(core::Time::max()), filter.with_aside);
+  if (!row.step()) return std::nullopt;
+  Run run;
+  row.into(run.job, run.aside);
+  return run;
+}
+
+void delete_job(Connection& connection, std::int64_t id) {
+  const core::Job job = load_job(connection, id, Detail::summary);
+  if (!core::has_ended(job.state)) {
+    throw core::Error(core::ErrorKind::conflict,
+                      std::format("job {} is {}; cancel it first", id, core::name_of(job.state)));
+  }
+  connection.run("DELETE FROM jobs WHERE id = ?", id);
+  connection.announce({core::EventKind::project, job.origin.project});
+}
+
+std::optional<std::int64_t> prune_samples(Connection& connection, core::Time cutoff,
+                                          std::int64_t after) {
+  const auto job = connection.one<std::int64_t>(R"(
+    SELECT job_id FROM runs
+    WHERE job_id > ? AND time < ? AND EXISTS (SELECT 1 FROM samples WHERE job_id = runs.job_id)
+    ORDER BY job_id LIMIT 1)",
+                                                after, cutoff);
+  if (job) connection.run("DELETE FROM samples WHERE job_id = ?", *job);
+  return job;
+}
+
+}  // namespace vkdyno::db
