@@ -1,5 +1,7 @@
 #include "core/comparison.hpp"
 
+#include <format>
+
 namespace vkdyno::core {
 namespace {
 
@@ -61,6 +63,8 @@ void describe(Codec& codec, Unmatched& unmatched) {
   codec.type("Unmatched");
   describe_subject(codec, unmatched.series);
   codec.required("reason", unmatched.reason, "Why it was not compared.", message_rule);
+  codec.sparse("base_ok", unmatched.base_ok, "The base has a value.");
+  codec.sparse("head_ok", unmatched.head_ok, "The head has a value.");
 }
 
 void describe(Codec& codec, Comparison& comparison) {
@@ -77,6 +81,16 @@ void describe(Codec& codec, Comparison& comparison) {
                  message_rule);
   codec.required("rows", comparison.rows, "One for each series, worst first.");
   codec.optional("missing", comparison.missing, "Series that could not be compared.");
+}
+
+std::string format_counts(const VerdictCounts& counts) {
+  std::string text;
+  for (std::size_t i = 0; i < counts.rows.size(); ++i) {
+    if (counts.rows.at(i) == 0) continue;
+    text +=
+        std::format("{}{} {}", text.empty() ? "" : ", ", counts.rows.at(i), names(Verdict{})[i]);
+  }
+  return text;
 }
 
 }  // namespace vkdyno::core

@@ -66,6 +66,8 @@ struct Summary {
 struct Unmatched {
   Series series;
   std::string reason;
+  bool base_ok = false;
+  bool head_ok = false;
 
   bool operator==(const Unmatched&) const = default;
 };
@@ -91,5 +93,8 @@ void describe(Codec& codec, ComparisonRow& row);
 void describe(Codec& codec, Summary& summary);
 void describe(Codec& codec, Unmatched& unmatched);
 void describe(Codec& codec, Comparison& comparison);
+
+/// "2 regressed, 5 same"
+std::string format_counts(const VerdictCounts& counts);
 
 }  // namespace vkdyno::core

@@ -8,8 +8,8 @@
 
 namespace vkdyno::core {
 
-enum class EventKind { job, progress, project, device };
-VKDYNO_ENUM_NAMES(EventKind, "job", "progress", "project", "device")
+enum class EventKind { job, progress, project, device, changes };
+VKDYNO_ENUM_NAMES(EventKind, "job", "progress", "project", "device", "changes")
 
 /// Says that something changed. Clients fetch the details that they want.
 struct Event {

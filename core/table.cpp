@@ -27,10 +27,7 @@ void Table::add(std::vector<std::string> cells) {
 std::string Table::text() const {
   std::vector<std::string> lines(rows_.size());
   for (std::size_t column = 0; column < columns_.size(); ++column) {
-    std::size_t width = 0;
-    for (std::size_t row = 1; row < rows_.size(); ++row) {
-      width = std::max(width, width_of(rows_[row][column]));
-    }
+    std::size_t width = cell_width(column);
     if (width == 0) continue;
     width = std::max(width, width_of(columns_[column].title));
     for (std::size_t row = 0; row < rows_.size(); ++row) {
@@ -45,6 +42,27 @@ std::string Table::text() const {
     text.append(line, 0, line.find_last_not_of(' ') + 1).append("\n");
   }
   return text;
+}
+
+std::string Table::markdown() const {
+  std::vector<std::string> lines(rows_.size(), "|");
+  std::string rule = "|";
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    if (cell_width(column) == 0) continue;
+    for (std::size_t row = 0; row < rows_.size(); ++row)
+      lines[row] += ' ' + rows_[row][column] + " |";
+    rule += columns_[column].align == Align::left ? " --- |" : " ---: |";
+  }
+  lines.insert(lines.begin() + 1, rule);
+  return join(lines, "\n") + '\n';
+}
+
+std::size_t Table::cell_width(std::size_t column) const {
+  std::size_t width = 0;
+  for (std::size_t row = 1; row < rows_.size(); ++row) {
+    width = std::max(width, width_of(rows_[row][column]));
+  }
+  return width;
 }
 
 }  // namespace vkdyno::core

@@ -22,7 +22,13 @@ class Table {
   /// One line a row, after the titles. Columns with no text in any row are left out.
   std::string text() const;
 
+  /// The same as a Markdown table. Cells are passed on as markup.
+  std::string markdown() const;
+
  private:
+  /// Of the column's widest cell below the title.
+  std::size_t cell_width(std::size_t column) const;
+
   std::vector<Column> columns_;
   std::vector<std::vector<std::string>> rows_;
 };

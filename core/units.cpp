@@ -69,9 +69,18 @@ std::string format_change(double fraction) {
   return (fraction < 0 ? "-" : "+") + percentage(fraction);
 }
 
+std::string format_range(Interval fractions) {
+  return format_change(fractions.low) + " to " + format_change(fractions.high);
+}
+
 std::string format_spread(double value, Interval interval) {
   const double reach = std::max(interval.high - value, value - interval.low);
   return "±" + (value == 0 ? four_digits(reach) : percentage(reach / value));
+}
+
+bool is_time_unit(std::string_view unit) {
+  const auto* known = std::ranges::find(scalable_units, unit, &Scalable::unit);
+  return known != scalable_units.end() && known->base == "s";
 }
 
 }  // namespace vkdyno::core

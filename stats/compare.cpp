@@ -55,10 +55,10 @@ std::string obstacle(const Pair& pair) {
 core::Error nothing_in_common(std::span<const core::Unmatched> missing) {
   std::string message = "the base and the head have no result in common";
   if (!missing.empty()) {
-    const auto& [series, reason] = missing.front();
+    const core::Series& series = missing.front().series;
     message += std::format(" (for example {} on {}: {})",
                            core::case_label(series.benchmark, series.params),
-                           core::device_label(series), reason);
+                           core::device_label(series), missing.front().reason);
   }
   return {core::ErrorKind::invalid, message};
 }
@@ -101,7 +101,9 @@ core::Comparison compare(std::span<const Pair> pairs, const core::Criteria& crit
   std::vector<std::size_t> asked;
   for (const Pair& pair : pairs) {
     if (std::string reason = obstacle(pair); !reason.empty()) {
-      comparison.missing.push_back({pair.series, std::move(reason)});
+      const auto is_ok = [](const auto& side) { return side && side->status == Status::ok; };
+      comparison.missing.push_back(
+          {pair.series, std::move(reason), is_ok(pair.base), is_ok(pair.head)});
       continue;
     }
     core::ComparisonRow& row = comparison.rows.emplace_back();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 
 #include <boost/math/distributions/students_t.hpp>
 
@@ -22,6 +23,10 @@ double student_reach(double confidence, double freedom) {
   const auto [entry, is_new] = known.try_emplace({confidence, freedom});
   if (is_new) entry->second = quantile(Student(freedom), (1 + confidence) / 2);
   return entry->second;
+}
+
+double normal_reach(double confidence) {
+  return std::numbers::sqrt2 * boost::math::erf_inv(confidence, Student::policy_type());
 }
 
 double student_p(double t, double freedom) {

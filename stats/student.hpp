@@ -7,6 +7,9 @@ namespace vkdyno::stats {
 /// so `confidence` should be one of a few constants. Degrees of freedom are rounded down a little.
 double student_reach(double confidence, double freedom);
 
+/// Its limit for many degrees of freedom.
+double normal_reach(double confidence);
+
 /// The two-sided p-value.
 double student_p(double t, double freedom);
 

@@ -1,18 +1,28 @@
 #include "api/reports/comparison.hpp"
 
 #include "api/message.hpp"
+#include "api/reports/comparison_ministat.hpp"
 #include "api/reports/comparison_table.hpp"
+#include "api/reports/shader_db.hpp"
 #include "core/json.hpp"
 
 namespace vkdyno::api {
 
 std::string render(const core::Comparison& comparison, ComparisonFormat format) {
-  return format == ComparisonFormat::json ? core::to_json(comparison) + '\n'
-                                          : comparison_table(comparison);
+  using enum ComparisonFormat;
+  if (format == json) return core::to_json(comparison) + '\n';
+  if (format == table) return comparison_table(comparison);
+  if (format == markdown) return comparison_markdown(comparison);
+  if (format == shader_db) return shader_db_text(comparison);
+  const std::string tests = comparison_ministat(comparison);
+  if (format == commit) return shader_db_text(comparison) + (tests.empty() ? "" : '\n' + tests);
+  return tests.empty() ? "Nothing for ministat to test: no timing has both sides.\n" : tests;
 }
 
 std::string_view media_type(ComparisonFormat format) {
-  return format == ComparisonFormat::json ? json_type : "text/plain; charset=utf-8";
+  if (format == ComparisonFormat::json) return json_type;
+  return format == ComparisonFormat::markdown ? "text/markdown; charset=utf-8"
+                                              : "text/plain; charset=utf-8";
 }
 
 }  // namespace vkdyno::api

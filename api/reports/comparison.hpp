@@ -9,8 +9,9 @@
 
 namespace vkdyno::api {
 
-enum class ComparisonFormat { json, table };
-VKDYNO_ENUM_NAMES(ComparisonFormat, "json", "table")
+/// `commit` is shader-db's text and then ministat's, for a commit message.
+enum class ComparisonFormat { json, table, markdown, ministat, shader_db, commit };
+VKDYNO_ENUM_NAMES(ComparisonFormat, "json", "table", "markdown", "ministat", "shader-db", "commit")
 
 std::string render(const core::Comparison& comparison, ComparisonFormat format);
 std::string_view media_type(ComparisonFormat format);

@@ -1,7 +1,10 @@
 #include "api/reports/comparison_table.hpp"
 
+#include <algorithm>
 #include <format>
 
+#include "api/reports/markdown.hpp"
+#include "api/reports/row_groups.hpp"
 #include "core/table.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
@@ -11,26 +14,20 @@ namespace {
 
 constexpr auto right = core::Table::Align::right;
 
-std::string place_of(const core::Series& series) {
-  return core::device_label(series) + (series.variant.empty() ? "" : ", " + series.variant);
+/// Makes users' text safe for the format.
+using Quote = std::string (*)(std::string_view);
+
+struct Layout {
+  Quote quote;
+  bool with_place;
+};
+
+/// Only a unit that we do not know is users' text, but one rule keeps a column uniform.
+std::string value_cell(double value, const core::Series& series, const Layout& layout) {
+  return layout.quote(core::format_quantity(value, series.unit));
 }
 
-/// Empty unless all series have the same.
-std::string common_place(const core::Comparison& comparison) {
-  if (comparison.rows.empty()) return {};
-  const std::string first = place_of(comparison.rows.front().series);
-  const auto there = [&](const auto& item) { return place_of(item.series) == first; };
-  const bool all =
-      std::ranges::all_of(comparison.rows, there) && std::ranges::all_of(comparison.missing, there);
-  return all ? first : "";
-}
-
-std::vector<std::string> subject_cells(const core::Series& series, bool with_place) {
-  return {with_place ? place_of(series) : "", core::case_label(series.benchmark, series.params),
-          series.metric};
-}
-
-std::string rows_text(const core::Comparison& comparison, bool with_place) {
+core::Table rows_table(std::span<const core::ComparisonRow> rows, const Layout& layout) {
   core::Table table({{"device"},
                      {"benchmark"},
                      {"metric"},
@@ -40,51 +37,85 @@ std::string rows_text(const core::Comparison& comparison, bool with_place) {
                      {"95% interval"},
                      {"verdict"},
                      {"note"}});
-  for (const core::ComparisonRow& row : comparison.rows) {
-    auto cells = subject_cells(row.series, with_place);
-    cells.push_back(core::format_quantity(row.base, row.series.unit));
-    cells.push_back(row.head ? core::format_quantity(*row.head, row.series.unit) : "");
-    cells.push_back(row.change ? core::format_change(*row.change) : "");
-    cells.push_back(row.interval ? std::format("{} to {}", core::format_change(row.interval->low),
-                                               core::format_change(row.interval->high))
-                                 : "");
-    cells.emplace_back(name_of(row.verdict));
-    cells.push_back(row.note);
-    table.add(std::move(cells));
+  for (const core::ComparisonRow& row : rows) {
+    table.add({layout.with_place ? layout.quote(place_of(row.series)) : "",
+               layout.quote(subject_of(row)), layout.quote(row.series.metric),
+               value_cell(row.base, row.series, layout),
+               row.head ? value_cell(*row.head, row.series, layout) : "",
+               row.change ? core::format_change(*row.change) : "",
+               row.interval ? core::format_range(*row.interval) : "",
+               std::string(name_of(row.verdict)), layout.quote(row.note)});
   }
-  return table.text();
+  return table;
 }
 
-std::string missing_text(const core::Comparison& comparison, bool with_place) {
-  if (comparison.missing.empty()) return {};
+core::Table missing_table(std::span<const core::Unmatched> missing, const Layout& layout) {
   core::Table table({{"device"}, {"not compared"}, {"metric"}, {"reason"}});
-  for (const auto& [series, reason] : comparison.missing) {
-    auto cells = subject_cells(series, with_place);
-    cells.push_back(reason);
-    table.add(std::move(cells));
+  for (const core::Unmatched& item : missing) {
+    table.add({layout.with_place ? layout.quote(place_of(item.series)) : "",
+               layout.quote(core::case_label(item.series.benchmark, item.series.params)),
+               layout.quote(item.series.metric), layout.quote(item.reason)});
   }
-  return '\n' + table.text();
+  return table;
 }
 
-std::string summary_line(const core::Comparison& comparison) {
-  std::vector<std::string> counts;
-  for (std::size_t i = 0; i < comparison.counts.rows.size(); ++i) {
-    const auto verdict = static_cast<core::Verdict>(i);
-    if (comparison.counts[verdict] == 0) continue;
-    counts.push_back(std::format("{} {}", comparison.counts[verdict], name_of(verdict)));
+std::string title(const core::Comparison& comparison, const std::string& place, Quote quote) {
+  return std::format("Base {}, head {}{}{}{}", quote(comparison.base), quote(comparison.head),
+                     comparison.paired ? ", paired" : "", place.empty() ? "" : ": ", quote(place));
+}
+
+/// The geometric means and the notes, each on a line that starts with `mark`.
+std::string remarks(const core::Comparison& comparison, std::string_view mark, Quote quote) {
+  std::string text;
+  for (const core::Summary& summary : comparison.summary) {
+    if (summary.rows < 2) continue;
+    text += std::format("{}Geometric mean of {} over {} rows: {}{}\n", mark, quote(summary.metric),
+                        summary.rows, core::format_change(summary.change),
+                        summary.interval ? " (" + core::format_range(*summary.interval) + ")" : "");
   }
-  return std::format("Verdict: {} ({}; threshold {:g}%)\n", name_of(comparison.verdict),
-                     core::join(counts, ", "), comparison.criteria.threshold * 100);
+  for (const std::string& note : comparison.notes) {
+    text += std::format("{}Note: {}\n", mark, quote(note));
+  }
+  return text;
+}
+
+std::string tally(const core::Comparison& comparison) {
+  return std::format("({}; threshold {:g}%)", core::format_counts(comparison.counts),
+                     comparison.criteria.threshold * 100);
+}
+
+/// A table of the first items. Hosts refuse a comment of more than about 65,000 characters.
+template <class Item>
+std::string first_items(const std::vector<Item>& items, std::size_t most, const Layout& layout,
+                        core::Table (*table_of)(std::span<const Item>, const Layout&)) {
+  if (items.empty()) return {};
+  const std::size_t shown = std::min(items.size(), most);
+  return std::format(
+      "\n{}{}", table_of(std::span(items).first(shown), layout).markdown(),
+      shown == items.size() ? "" : std::format("\nAnd {} more.\n", items.size() - shown));
 }
 
 }  // namespace
 
 std::string comparison_table(const core::Comparison& comparison) {
   const std::string place = common_place(comparison);
-  const std::string title = std::format("Base {}, head {}{}{}", comparison.base, comparison.head,
-                                        place.empty() ? "" : ": ", place);
-  return std::format("{}\n\n{}{}\n{}", core::printable(title), rows_text(comparison, place.empty()),
-                     missing_text(comparison, place.empty()), summary_line(comparison));
+  const Layout layout{core::printable, place.empty()};
+  return std::format(
+      "{}\n\n{}{}\n{}Verdict: {} {}\n", title(comparison, place, layout.quote),
+      rows_table(comparison.rows, layout).text(),
+      comparison.missing.empty() ? "" : '\n' + missing_table(comparison.missing, layout).text(),
+      remarks(comparison, "", layout.quote), name_of(comparison.verdict), tally(comparison));
+}
+
+std::string comparison_markdown(const core::Comparison& comparison) {
+  const std::string place = common_place(comparison);
+  const Layout cells{markdown_cell, place.empty()};
+  const std::string list = remarks(comparison, "- ", markdown_code);
+  return std::format("**Verdict: {}** {}\n\n{}\n{}{}{}", name_of(comparison.verdict),
+                     tally(comparison), title(comparison, place, markdown_code),
+                     list.empty() ? "" : '\n' + list,
+                     first_items(comparison.rows, 100, cells, rows_table),
+                     first_items(comparison.missing, 20, cells, missing_table));
 }
 
 }  // namespace vkdyno::api

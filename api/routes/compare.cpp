@@ -31,7 +31,8 @@ void describe(core::Codec& codec, CompareQuery& query) {
   codec.sparse("across_devices", query.across_devices, "Lets the two jobs differ in device.");
   describe(codec, query.filter);
   describe(codec, query.criteria);
-  codec.optional("format", query.format, "`table` is plain text.");
+  codec.optional("format", query.format,
+                 "All but `json` are text. `commit` is `shader-db` and then `ministat`.");
 
   constexpr std::string_view both = "is required: give base and head, or base_job and head_job";
   if (query.base_job || query.head_job) {
@@ -107,7 +108,7 @@ Routes compare_routes() {
        .handler = compare,
        .query = core::visit_example<CompareQuery>,
        .reply = core::visit_example<core::Comparison>,
-       .other_reply_types = {"text/plain"}},
+       .other_reply_types = {"text/plain", "text/markdown"}},
   };
 }
 

@@ -1,0 +1,64 @@
+#include "api/reports/comparison_ministat.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "api/reports/ministat.hpp"
+#include "api/reports/row_groups.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+
+namespace vkdyno::api {
+namespace {
+
+using core::ComparisonRow;
+
+/// Over as many rounds as every row has.
+std::vector<double> totals(const Rows& rows, std::vector<double> ComparisonRow::* side) {
+  std::vector<double> sums = rows.front()->*side;
+  for (const ComparisonRow* row : std::span(rows).subspan(1)) {
+    const std::vector<double>& rounds = row->*side;
+    sums.resize(std::min(sums.size(), rounds.size()));
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += rounds[i];
+  }
+  return sums;
+}
+
+std::string block(const core::Comparison& comparison, const Rows& rows, const std::string& place) {
+  const core::Series& series = rows.front()->series;
+  const std::string heading = core::printable(
+      std::format("{}{} of {}{}, {} is better", series.metric,
+                  series.unit.empty() ? "" : " (" + series.unit + ")",
+                  rows.size() == 1 ? subject_of(*rows.front())
+                                   : std::format("{} programs in total", rows.size()),
+                  place.empty() ? "" : " on " + place, name_of(series.better)));
+  const auto base = totals(rows, &ComparisonRow::base_rounds);
+  const auto head = totals(rows, &ComparisonRow::head_rounds);
+  if (std::min(base.size(), head.size()) < ministat_fewest) {
+    return std::format("{}:\nNot tested: ministat needs {} rounds a side.\n", heading,
+                       ministat_fewest);
+  }
+  return std::format("{}:\n{}", heading,
+                     ministat_text({comparison.base, base}, {comparison.head, head}));
+}
+
+}  // namespace
+
+std::string comparison_ministat(const core::Comparison& comparison) {
+  std::vector<std::string> blocks;
+  for (const auto& [place, rows] : rows_by_metric(comparison)) {
+    Rows programs;
+    for (const ComparisonRow* row : rows) {
+      if (row->exact) continue;
+      if (row->series.params.empty() && core::is_time_unit(row->series.unit)) {
+        programs.push_back(row);
+      } else {
+        blocks.push_back(block(comparison, {row}, place));
+      }
+    }
+    if (!programs.empty()) blocks.push_back(block(comparison, programs, place));
+  }
+  return core::join(blocks, "\n");
+}
+
+}  // namespace vkdyno::api

@@ -1,0 +1,14 @@
+// The text of shader-db's report, which Mesa's compiler developers paste into commit messages.
+#pragma once
+
+#include <string>
+
+#include "core/comparison.hpp"
+
+namespace vkdyno::api {
+
+/// A section for each metric, and then the programs that only one side has. An exact value is
+/// affected by any change, and any other only by the verdicts `improved` and `regressed`.
+std::string shader_db_text(const core::Comparison& comparison);
+
+}  // namespace vkdyno::api
