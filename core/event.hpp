@@ -8,8 +8,8 @@
 
 namespace vkdyno::core {
 
-enum class EventKind { job, progress, project, device, changes };
-VKDYNO_ENUM_NAMES(EventKind, "job", "progress", "project", "device", "changes")
+enum class EventKind { job, progress, project, device, changes, bisection };
+VKDYNO_ENUM_NAMES(EventKind, "job", "progress", "project", "device", "changes", "bisection")
 
 /// Says that something changed. Clients fetch the details that they want.
 struct Event {

@@ -52,6 +52,11 @@ std::string canonical_name(std::string_view name) {
   return is_hash(name) ? core::lower_case(name) : std::string(name);
 }
 
+bool may_name(std::string_view name, std::string_view hash) {
+  const bool fits = hash.starts_with(name) || (name.starts_with(hash) && is_full_hash(name));
+  return fits && is_hash(name) && is_hash(hash);
+}
+
 Ids same_commits(Connection& connection, std::int64_t project, const std::string& name) {
   constexpr std::string_view in_range =
       "SELECT id, name FROM commits WHERE project_id = ? AND name BETWEEN ? AND ?";

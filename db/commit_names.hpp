@@ -14,6 +14,9 @@ namespace vkdyno::db {
 /// Hashes in lower case; any other name as it is.
 std::string canonical_name(std::string_view name);
 
+/// Whether a canonical name is a prefix of this hash, or its full form.
+bool may_name(std::string_view name, std::string_view hash);
+
 /// The commits that are this one: those of that name, or else those of which one of the two names
 /// is a full hash and the other its abbreviation. Two abbreviations never match, since build
 /// numbers look like them. More than one means that the name is ambiguous.
