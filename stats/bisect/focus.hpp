@@ -1,0 +1,27 @@
+// The one step that the search follows, and the measurement that tells most about it.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "stats/bisect/evidence.hpp"
+#include "stats/bisect/posterior.hpp"
+
+namespace vkdyno::stats {
+
+struct Focus {
+  std::vector<double> shares;  ///< For each gap, the probability that it holds the step.
+  double size = 0;             ///< The step's expected size.
+  double steps = 0;            ///< The expected number of steps in its direction.
+};
+
+/// The largest step in the direction in which the ends differ.
+Focus focus_on_largest(const Posterior& posterior);
+
+/// The commit whose next value is worth most, when a first one costs `build_cost` more.
+std::size_t most_telling(const Evidence& evidence, const Focus& focus, double build_cost);
+
+/// Whether every commit between this gap's two stations is skipped, or there is none.
+bool is_closed(const Evidence& evidence, std::size_t gap);
+
+}  // namespace vkdyno::stats

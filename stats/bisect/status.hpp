@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "core/bisection.hpp"
+#include "stats/bisect/evidence.hpp"
+
+namespace vkdyno::stats {
+
+/// Runs the search under the bisection's settings, and writes what it finds into the bisection, by
+/// the commits' names and in words.
+void update_status(core::Bisection& bisection, std::span<const std::string_view> commits,
+                   std::span<const Probe> probes);
+
+}  // namespace vkdyno::stats
