@@ -16,6 +16,11 @@ namespace {
 
 using core::Json;
 
+/// A media type without its parameters.
+std::string_view bare(std::string_view type) {
+  return type.substr(0, type.find(';'));
+}
+
 class Document {
  public:
   void add(const Route& route) {
@@ -25,7 +30,7 @@ class Document {
                  {"parameters", parameters(route)},
                  {"responses", responses(route)}};
     for (const std::string_view type : route.body_types) {
-      operation["requestBody"]["content"][type] = Json::object();
+      operation["requestBody"]["content"][bare(type)] = Json::object();
     }
     if (route.body != nullptr) {
       operation["requestBody"]["required"] = true;
@@ -89,7 +94,7 @@ class Document {
     Json success{{"description", "Success."}};
     if (route.reply != nullptr) success["content"][json_type]["schema"] = schema(route.reply);
     for (const std::string_view type : route.other_reply_types)
-      success["content"][type] = Json::object();
+      success["content"][bare(type)] = Json::object();
 
     Json failure{{"description", "An error, with its cause and the field at fault."}};
     failure["content"][problem_type]["schema"] = schema(core::visit_example<core::Problem>);

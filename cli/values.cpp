@@ -53,12 +53,12 @@ void read_value(std::string_view text, Fraction& value) {
 void read_value(std::string_view text, core::Seconds& value) {
   const std::string_view typed = core::trim(text);
   const std::size_t digits = typed.find_last_of("0123456789.") + 1;
-  const std::map<std::string_view, double> units{{"", 1},   {"ms", 1e-3}, {"s", 1},
-                                                 {"m", 60}, {"min", 60},  {"h", 3600}};
+  const std::map<std::string_view, double> units{{"", 1},     {"ms", 1e-3}, {"s", 1},    {"m", 60},
+                                                 {"min", 60}, {"h", 3600},  {"d", 86400}};
   const auto unit = units.find(core::trim(typed.substr(digits)));
   const auto number = core::parse_number(typed.substr(0, digits));
   if (!number || *number < 0 || unit == units.end()) {
-    throw expected("a time such as 30, 30s, 5m or 1h", text);
+    throw expected("a time such as 30, 30s, 5m, 1h or 7d", text);
   }
   value = core::Seconds(*number * unit->second);
 }

@@ -1,11 +1,8 @@
 #include "db/backup.hpp"
 
-#include <cerrno>
 #include <format>
 
-#include <fcntl.h>
-#include <unistd.h>
-
+#include "core/disk.hpp"
 #include "core/error.hpp"
 #include "db/connection.hpp"
 #include "db/folder.hpp"
@@ -17,16 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 using core::Error;
 using core::ErrorKind;
-
-/// Opens the path, and waits until what it holds is on disk.
-void sync(const fs::path& path, int flags) {
-  const int descriptor = open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  const int cause = descriptor >= 0 && fsync(descriptor) == 0 ? 0 : errno;
-  if (descriptor >= 0) close(descriptor);
-  if (cause == 0) return;
-  throw Error(ErrorKind::unavailable, std::format("cannot write {}: {}", path.string(),
-                                                  std::generic_category().message(cause)));
-}
 
 void check_whole(Connection& connection, const fs::path& file) {
   check_schema(connection);
@@ -40,21 +27,9 @@ void check_whole(Connection& connection, const fs::path& file) {
 
 void copy_database(const fs::path& from, const fs::path& to) {
   if (!fs::is_regular_file(from)) throw Error(ErrorKind::not_found, "there is no " + from.string());
-  Connection source(from, Connection::Access::read);
+  Connection source(fs::absolute(from), Connection::Access::read);
   check_whole(source, from);
-
-  // An absolute path, since SQLite could take "file:…" for a URI.
-  const fs::path partial = fs::absolute(to).concat(std::format(".partial-{}", getpid()));
-  sync(partial, O_WRONLY | O_CREAT | O_EXCL);
-  try {
-    source.run("VACUUM INTO ?", partial.string());
-    sync(partial, O_WRONLY);
-    fs::rename(partial, to);
-  } catch (...) {
-    fs::remove(partial);
-    throw;
-  }
-  sync(partial.parent_path(), O_RDONLY);
+  core::replace_file(to, [&](const fs::path& copy) { source.run("VACUUM INTO ?", copy.string()); });
 }
 
 }  // namespace

@@ -152,6 +152,7 @@ class CsvImport {
       }
       if (!seen.insert(name).second) throw core::field_error(name, "is given twice");
     }
+    has_commit_column_ = seen.contains("commit");
   }
 
   /// Where commas separate cells, the decimal mark is a point unless a number shows otherwise.
@@ -196,6 +197,8 @@ class CsvImport {
       if (use == Use::param && !cells[i].empty()) params[name] = core::parse_scalar(cells[i]);
     }
     Row row{options_};
+    // The details that the options give are those of their own commit.
+    if (has_commit_column_) row.commit = {};
     core::read_query(fields, [&](core::Codec& codec) { codec.visit(row); });
     if (row.aside)
       throw core::field_error("aside",
@@ -233,6 +236,7 @@ class CsvImport {
   Table table_;
   const ImportOptions& options_;
   std::vector<Column> columns_;
+  bool has_commit_column_ = false;
   std::optional<DecimalMark> decimal_;
   Import import_;
 };
