@@ -17,6 +17,8 @@ add_subdirectory(api)
 add_subdirectory(server)
 add_subdirectory(cli)
 
+include(cmake/install.cmake)
+
 if(VKDYNO_TESTS)
   enable_testing()
   add_subdirectory(tests)

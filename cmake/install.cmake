@@ -1,0 +1,31 @@
+# `cmake --install`, and the tarball that `cpack` makes of it.
+#
+# The three programs stay together, since vkdyno looks for the other two beside itself. Libraries
+# that are not the system's go to lib/vkdyno, so an install from the conda-forge environment runs
+# wherever it is moved, and without that environment.
+
+include(GNUInstallDirs)
+
+set(programs vkdyno vkdyno-runner vkdyno-compiler)
+set(libraries lib/vkdyno)
+set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../${libraries}")
+
+install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET needed RUNTIME DESTINATION bin)
+install(RUNTIME_DEPENDENCY_SET needed
+        POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/"
+        LIBRARY DESTINATION ${libraries})
+
+find_program(PATCHELF patchelf)
+install(CODE "set(libraries \"${libraries}\")
+              set(programs \"${programs}\")
+              set(patchelf \"${PATCHELF}\")")
+install(SCRIPT "${CMAKE_CURRENT_LIST_DIR}/relocate.cmake")
+
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_FILE_NAME "vkdyno-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_SOURCE_GENERATOR "")
+include(CPack)
