@@ -40,6 +40,7 @@ vkdyno_embed(vkdyno_engine vkdyno::engine::builtin_shaders "${CMAKE_CURRENT_SOUR
 # Each benchmarks/FAMILY/NAME.cpp defines `void add_FAMILY_NAME(Benchmarks&)`; this calls them all.
 file(GLOB adders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/benchmarks"
      benchmarks/*/*.cpp)
+list(FILTER adders EXCLUDE REGEX "^shared/")
 list(TRANSFORM adders REPLACE "^(.*)/(.*)\\.cpp$" "add_\\1_\\2")
 list(JOIN adders "(Benchmarks&), " declarations)
 list(JOIN adders ", " functions)

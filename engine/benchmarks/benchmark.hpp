@@ -1,5 +1,6 @@
 // A built-in benchmark is a shader and one C++ file, FAMILY/NAME.cpp. That file defines
-// `void add_FAMILY_NAME(Benchmarks&)`, which the build finds by its name.
+// `void add_FAMILY_NAME(Benchmarks&)`, which the build finds by its name. shared/ is no
+// family: it holds the kernels that several use.
 #pragma once
 
 #include <functional>

@@ -17,8 +17,11 @@ namespace {
 using namespace engine;
 namespace fs = std::filesystem;
 
+/// Cheap, and with one metric.
+constexpr const char* small = "alu/fma{mode=workgroup}";
+
 Task sound() {
-  return builtin("alu/fma{mode=latency}");
+  return builtin(small);
 }
 
 /// See runner/main.cpp.
@@ -46,16 +49,15 @@ struct FaultyLavapipe : Lavapipe {
 };
 
 TEST_CASE_FIXTURE(FaultyLavapipe, "wrong output fails one benchmark") {
-  check_contained(miscompiled("alu/fma{mode=latency}", "= x + y;", "= x - y;"), "wrong output");
+  check_contained(miscompiled(small, "] = result;", "] = -result;"), "wrong output");
 }
 
 TEST_CASE_FIXTURE(FaultyLavapipe, "work that does not scale fails one benchmark") {
-  check_contained(miscompiled("alu/fma{mode=latency}", "i < iterations", "i < 100"),
-                  "the work does not scale");
+  check_contained(miscompiled(small, "i < iterations", "i < 100"), "the work does not scale");
 }
 
 TEST_CASE_FIXTURE(FaultyLavapipe, "a shader that does not compile fails one benchmark") {
-  check_contained(miscompiled("alu/fma", "uint first", "unit first"), "ERROR: alu/fma.comp:");
+  check_contained(miscompiled(small, "uint i =", "unit i ="), "compile: shared/turns.comp:");
 }
 
 TEST_CASE_FIXTURE(FaultyLavapipe, "a crash fails one benchmark, with the step and last words") {

@@ -1,0 +1,23 @@
+#include "engine/benchmarks/shared/turns.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+void plan_add(Builder& builder, Chains chains) {
+  if (chains.number.kind == Number::integer) {
+    plan_turns(builder, chains, IntegerTurn{"x + y", [](auto x, auto y, auto) { return x + y; }});
+    return;
+  }
+  plan_error(builder, chains, {"x + y", [](auto x, auto y, auto) { return x + y; }});
+  // With one operand negated the pair stays bounded. Without `precise` its terms would cancel.
+  chains.precise = true;
+  plan_turns(builder, chains, RealTurn{{"y - x", [](auto x, auto y, auto) { return y - x; }}});
+}
+
+}  // namespace
+
+void add_alu_add(Benchmarks& all) {
+  all.push_back(arithmetic_benchmark("alu/add", "Additions.", plan_add));
+}
+
+}  // namespace vkdyno::engine

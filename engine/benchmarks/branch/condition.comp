@@ -1,0 +1,31 @@
+#version 450
+// A lane meets the condition always or never, but the compiler cannot know: it tests a value that
+// is new at each step against a limit that it has not seen.
+#extension GL_EXT_control_flow_attributes : require
+#include "cycles.glsl"
+#include "common.glsl"
+layout(local_size_x = GROUP_SIZE) in;
+layout(binding = 0) writeonly buffer Results { uint results[]; };
+layout(binding = 1) writeonly buffer Stored { uint stored[]; };
+layout(push_constant) uniform Push { uint iterations, lanes_taken, always, never; };
+
+#define CHANGED(x) ((x ^ x >> 15) * 0x85EBCA6Bu)
+#ifdef SELECT
+#define DECIDE x = mix(x, CHANGED(x), x > limit);
+#else
+#define DECIDE [[dont_flatten]] if (x > limit) { x = CHANGED(x); stored[invocation] = x; }
+#endif
+
+void main() {
+  uint invocation = gl_GlobalInvocationID.x;
+  uint seed = invocation % SEEDS;
+  // Scattered, so that small subgroups diverge too.
+  uint limit = seed * 13 % SEEDS < lanes_taken ? always : never;
+  uint x = random_word(seed);
+  START_CYCLES
+  for (uint i = 0; i < iterations; ++i) {
+    TIMES_64(x = x * 0x2C9277B5u + 1; DECIDE)
+  }
+  STOP_CYCLES
+  results[invocation] = x;
+}
