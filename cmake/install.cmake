@@ -7,19 +7,14 @@
 include(GNUInstallDirs)
 
 set(programs vkdyno vkdyno-runner vkdyno-compiler)
-set(libraries lib/vkdyno)
-set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../${libraries}")
-
-install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET needed RUNTIME DESTINATION bin)
-install(RUNTIME_DEPENDENCY_SET needed
-        POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/"
-        LIBRARY DESTINATION ${libraries})
+install(TARGETS ${programs} RUNTIME DESTINATION bin)
 
 find_program(PATCHELF patchelf)
-install(CODE "set(libraries \"${libraries}\")
-              set(programs \"${programs}\")
+install(CODE "set(programs \"${programs}\")
+              set(built \"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\")
+              set(strip \"${CMAKE_STRIP}\")
               set(patchelf \"${PATCHELF}\")")
-install(SCRIPT "${CMAKE_CURRENT_LIST_DIR}/relocate.cmake")
+install(SCRIPT "${CMAKE_CURRENT_LIST_DIR}/bundle.cmake")
 
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
