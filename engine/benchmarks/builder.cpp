@@ -3,18 +3,16 @@
 #include <algorithm>
 #include <bit>
 #include <format>
+#include <utility>
 
 #include "core/error.hpp"
 
 namespace vkdyno::engine {
 namespace {
 
-[[noreturn]] void unsupported(const std::string& reason) {
-  throw core::Error(core::ErrorKind::unsupported, reason);
-}
-
-Shader builtin_shader(const std::string& name, const Defines& defines) {
-  Shader shader{.name = name, .defines = defines};
+Shader builtin_shader(const std::string& name, const Defines& defines,
+                      const std::string& target_env) {
+  Shader shader{.name = name, .defines = defines, .target_env = target_env};
   for (const core::EmbeddedFile& file : builtin_shaders()) {
     if (file.name == name) shader.text = file.content;
     if (file.name.ends_with(".glsl")) shader.includes.emplace(file.name, file.content);
@@ -23,6 +21,10 @@ Shader builtin_shader(const std::string& name, const Defines& defines) {
 }
 
 }  // namespace
+
+void unsupported(const std::string& reason) {
+  throw core::Error(core::ErrorKind::unsupported, reason);
+}
 
 std::array<std::uint32_t, 3> grid(std::uint64_t groups, std::uint32_t layers) {
   const std::uint64_t width = std::min<std::uint64_t>(groups, 32'768);
@@ -37,6 +39,18 @@ void Builder::require_workgroup_size(std::uint64_t size) const {
   if (size <= info_.max_workgroup_size) return;
   unsupported(std::format("the device's workgroups hold at most {} invocations, not {}",
                           info_.max_workgroup_size, size));
+}
+
+void Builder::require_memory(std::uint64_t bytes) const {
+  if (std::cmp_less_equal(bytes, info_.device.memory_bytes)) return;
+  unsupported(
+      std::format("the device has {} bytes of memory, not {}", info_.device.memory_bytes, bytes));
+}
+
+void Builder::require_shared_memory(std::uint64_t bytes) const {
+  if (bytes <= info_.max_shared_bytes) return;
+  unsupported(std::format("the device's workgroups share at most {} bytes, not {}",
+                          info_.max_shared_bytes, bytes));
 }
 
 std::uint64_t Builder::fitting_buffer(std::uint64_t wanted, std::uint64_t share) const {
@@ -69,7 +83,7 @@ Range Builder::random_buffer(std::uint64_t bytes) {
 
 std::uint32_t Builder::program(const std::string& file, const std::vector<Range>& buffers,
                                const Defines& defines) {
-  Program program{.name = file, .code = compile_(builtin_shader(file, defines))};
+  Program program{.name = file, .code = compile_(builtin_shader(file, defines, target_env))};
   for (const Range& range : buffers) {
     program.bindings.push_back(
         {.binding = static_cast<std::uint32_t>(program.bindings.size()), .elements = {range}});

@@ -45,6 +45,8 @@ inline Metric cycles() {
   return observed("cycles", "cycles");
 }
 
+[[noreturn]] void unsupported(const std::string& reason);
+
 /// Puts together the plan of a built-in. What the device cannot do throws `unsupported`.
 class Builder {
  public:
@@ -55,6 +57,8 @@ class Builder {
   /// See DeviceInfo::features.
   void require(const std::string& feature) const;
   void require_workgroup_size(std::uint64_t size) const;
+  void require_memory(std::uint64_t bytes) const;
+  void require_shared_memory(std::uint64_t bytes) const;
 
   /// The largest power of two up to `wanted` that a buffer can have, in 1/`share` of the memory.
   std::uint64_t fitting_buffer(std::uint64_t wanted, std::uint64_t share) const;
@@ -75,6 +79,7 @@ class Builder {
                                 Defines defines = {});
 
   Plan plan;
+  std::string target_env;  ///< For the programs; see Shader.
 
  private:
   const DeviceInfo& info_;

@@ -20,6 +20,7 @@ struct Span {
   Slot slot = 0;
   Steps steps;
   bool timed = false;
+  bool dated = false;  ///< Asks for Timing::submitted. It needs `calibratedMonotonicClock`.
 };
 
 /// One submission.
@@ -29,6 +30,7 @@ using Batch = std::vector<Span>;
 struct Timing {
   std::vector<std::uint64_t> ticks;  ///< Two for each timed span.
   core::Seconds host{};              ///< From submission to fence, by the host's clock.
+  std::uint64_t submitted = 0;       ///< The device's tick at submission, if a span is dated.
 };
 
 /// Every call waits until the device is done. After an exception the object is of no further use.

@@ -149,7 +149,7 @@ void Measurement::record(const ClockGuard::Guarded& round, Reading reading) {
 bool Measurement::has_rounds_enough() const {
   const std::size_t count = common_.samples_ns.size();
   if (spec_.rounds) return std::cmp_greater_equal(count, *spec_.rounds);
-  const stats::StoppingRule rule(spec_.target_precision());
+  const stats::StoppingRule rule(std::max(spec_.target_precision(), plan_.precision_floor));
   if (count >= core::max_rounds) return true;
   for (std::size_t i = 0; i < rounds_.size(); ++i) {
     if (!metrics_[i].observed && !rule.satisfied(rounds_[i])) return false;

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t word_bytes = sizeof(std::uint32_t);
 
-[[noreturn]] void reject(std::uint32_t index, std::uint32_t bits, const std::string& difference) {
+[[noreturn]] void reject(std::uint32_t index, std::uint64_t bits, const std::string& difference) {
   throw core::Error(core::ErrorKind::failed,
                     std::format("wrong output: element {} {}", index,
                                 bits == poison ? "was never written" : difference));
@@ -21,24 +21,26 @@ constexpr std::size_t word_bytes = sizeof(std::uint32_t);
 
 }  // namespace
 
-std::vector<std::uint32_t> Output::read(const std::vector<Range>& places) {
+Bytes Output::read(const std::vector<Range>& places) {
   std::uint64_t size = 0;
   for (const Range& place : places) size += place.size;
-  const Bytes bytes = gpu_.read(slot_, places);
+  Bytes bytes = gpu_.read(slot_, places);
   if (bytes.size() != size) {
     throw core::Error(core::ErrorKind::failed, "the output came back cut short");
   }
-  std::vector<std::uint32_t> words(size / word_bytes);
+  return bytes;
+}
+
+std::vector<std::uint32_t> Output::words(const Range& range) {
+  const Bytes bytes = read({range});
+  std::vector<std::uint32_t> words(bytes.size() / word_bytes);
   std::memcpy(words.data(), bytes.data(), words.size() * word_bytes);
   return words;
 }
 
-std::vector<std::uint32_t> Output::words(const Range& range) {
-  return read({range});
-}
-
-std::vector<Output::Word> Output::pick(const Range& range, std::size_t count) {
-  const auto total = static_cast<std::uint32_t>(range.size / word_bytes);
+std::vector<Output::Element> Output::pick(const Range& range, std::size_t count,
+                                          std::size_t width) {
+  const auto total = static_cast<std::uint32_t>(range.size / width);
   const std::size_t wanted = std::min<std::size_t>(thorough_ ? 16 * count : count, total);
   std::set<std::uint32_t> indices{0, total - 1};
   std::uniform_int_distribution<std::uint32_t> any(0, total - 1);
@@ -46,17 +48,21 @@ std::vector<Output::Word> Output::pick(const Range& range, std::size_t count) {
 
   std::vector<Range> places;
   for (const std::uint32_t index : indices) {
-    places.push_back({range.buffer, range.offset + index * word_bytes, word_bytes});
+    places.push_back({range.buffer, range.offset + index * width, width});
   }
-  const std::vector<std::uint32_t> bits = read(places);
-  std::vector<Word> picked;
-  for (const std::uint32_t index : indices) picked.push_back({index, bits[picked.size()]});
+  const Bytes bytes = read(places);
+  std::vector<Element> picked;
+  for (const std::uint32_t index : indices) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &bytes[picked.size() * width], width);
+    picked.push_back({index, bits});
+  }
   return picked;
 }
 
 void Output::expect_words(const Range& range, std::size_t count,
                           core::FunctionRef<std::uint32_t(std::uint32_t)> reference) {
-  for (const auto [index, bits] : pick(range, count)) {
+  for (const auto [index, bits] : pick(range, count, word_bytes)) {
     const std::uint32_t expected = reference(index);
     if (bits != expected) reject(index, bits, std::format("is {}, not {}", bits, expected));
   }
@@ -64,11 +70,21 @@ void Output::expect_words(const Range& range, std::size_t count,
 
 void Output::expect_floats(const Range& range, std::size_t count, double tolerance,
                            core::FunctionRef<double(std::uint32_t)> reference) {
-  for (const auto [index, bits] : pick(range, count)) {
+  const auto decode = [](std::uint64_t bits) {
+    return double{std::bit_cast<float>(static_cast<std::uint32_t>(bits))};
+  };
+  expect_numbers(range, count, tolerance, word_bytes, decode, reference);
+}
+
+void Output::expect_numbers(const Range& range, std::size_t count, double tolerance,
+                            std::size_t width, core::FunctionRef<double(std::uint64_t)> decode,
+                            core::FunctionRef<double(std::uint32_t)> reference) {
+  for (const auto [index, bits] : pick(range, count, width)) {
     const double expected = reference(index);
-    const auto actual = std::bit_cast<float>(bits);
+    const double actual = decode(bits);
     if (std::abs(actual - expected) <= tolerance) continue;
-    reject(index, bits, std::format("is {}, not {:.7g} ± {:.2g}", actual, expected, tolerance));
+    reject(index, bits,
+           std::format("is {:.10g}, not {:.10g} ± {:.2g}", actual, expected, tolerance));
   }
 }
 

@@ -28,17 +28,22 @@ class Output {
   void expect_floats(const Range& range, std::size_t count, double tolerance,
                      core::FunctionRef<double(std::uint32_t index)> reference);
 
+  /// The same for numbers of any kind, `width` bytes each (1, 2, 4 or 8), which `decode` reads.
+  void expect_numbers(const Range& range, std::size_t count, double tolerance, std::size_t width,
+                      core::FunctionRef<double(std::uint64_t bits)> decode,
+                      core::FunctionRef<double(std::uint32_t index)> reference);
+
   /// All of the range's words.
   std::vector<std::uint32_t> words(const Range& range);
 
  private:
-  struct Word {
+  struct Element {
     std::uint32_t index;
-    std::uint32_t bits;
+    std::uint64_t bits;
   };
 
-  std::vector<std::uint32_t> read(const std::vector<Range>& places);
-  std::vector<Word> pick(const Range& range, std::size_t count);
+  Bytes read(const std::vector<Range>& places);
+  std::vector<Element> pick(const Range& range, std::size_t count, std::size_t width);
 
   Gpu& gpu_;
   Slot slot_;

@@ -26,6 +26,13 @@ struct Trial {
 /// A cold sample follows a flush of the device's caches, and a warm one follows its like.
 enum class Cache { warm, cold };
 
+/// What a sample times. With the last two, each sample is a submission of its own.
+enum class Stopwatch {
+  device,      ///< The steps, by the device's timestamps.
+  launch,      ///< From submission until the steps start. See Span::dated.
+  round_trip,  ///< From submission to fence, by the host's clock.
+};
+
 /// Powers of two. The scaling check also runs twice the chosen size.
 struct SizeRange {
   std::uint32_t min = 1;
@@ -45,6 +52,9 @@ struct Plan {
   Steps reset;   ///< Run before each sample, outside the timed span.
   std::function<Steps(const Trial&)> timed;
   Cache cache = Cache::warm;
+  Stopwatch stopwatch = Stopwatch::device;
+  /// Rounds stop at this relative precision even if the job asks for a finer one.
+  double precision_floor = 0;
   /// Without it the size is always 1, and there is no calibration and no scaling check.
   std::optional<SizeRange> sizes;
   double work_per_size = 1;  ///< Operations, bytes or whatever else the metrics count.

@@ -35,6 +35,7 @@ Samples Sampler::sample(std::span<const Variant> order) {
   std::vector<double> times;
   Batch batch;
   const auto flush = [&] {
+    if (batch.empty()) return;
     std::ranges::copy(submit(std::exchange(batch, {})), std::back_inserter(times));
   };
   add_probes(batch, instruments_.reference, references);
@@ -46,6 +47,13 @@ Samples Sampler::sample(std::span<const Variant> order) {
     }
     add_sample(batch, variant, last_of[variant.subject] == &variant);
     pending_ns += variant.expected_ns;
+    if (const Stopwatch stopwatch = variant.subject->plan->stopwatch;
+        stopwatch != Stopwatch::device) {
+      Span alone = std::move(batch.back());
+      batch.pop_back();
+      flush();
+      times.push_back(time_from_submission(std::move(alone), stopwatch));
+    }
   }
   add_probes(batch, instruments_.reference, references);
   flush();
@@ -91,6 +99,14 @@ void Sampler::add_sample(Batch& batch, const Variant& variant, bool poisoned) {
   subject.last = {variant.size, subject.done};
   subject.done += variant.size;
   batch.push_back({subject.slot, plan.timed(subject.last), true});
+}
+
+double Sampler::time_from_submission(Span span, Stopwatch stopwatch) {
+  span.timed = span.dated = stopwatch == Stopwatch::launch;
+  Timing timing = gpu_.submit({span});
+  if (!span.dated) return timing.host.count() * 1e9;
+  if (timing.ticks.size() == 2) timing.ticks = {timing.submitted, timing.ticks[0]};
+  return span_times(gpu_.info(), timing, 1)[0];
 }
 
 void Sampler::add_probes(Batch& batch, const Dispatch& probe, std::size_t count) {

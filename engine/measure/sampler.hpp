@@ -64,6 +64,7 @@ class Sampler {
 
  private:
   void add_sample(Batch& batch, const Variant& variant, bool poisoned);
+  double time_from_submission(Span span, Stopwatch stopwatch);
   void add_probes(Batch& batch, const Dispatch& probe, std::size_t count);
   Slot probes();
   std::vector<double> submit(const Batch& batch);

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/function_ref.hpp"
+#include "engine/vulkan/calibration.hpp"
 #include "engine/vulkan/features.hpp"
 #include "engine/vulkan/identity.hpp"
 #include "engine/vulkan/limits.hpp"
@@ -106,6 +107,9 @@ class Device final : public Gpu {
       std::uint32_t query = 0;
       for (const Span& span : batch) record(span, query);
     });
+    if (std::ranges::any_of(batch, &Span::dated)) {
+      timing.submitted = Calibration(device_, info_.timestamp_period_ns).tick_at(submitted_at_);
+    }
     if (count == 0) return timing;
     constexpr std::size_t stride = sizeof(std::uint64_t);
     auto [result, ticks] = queries_.getResults<std::uint64_t>(0, count, count * stride, stride,
@@ -199,10 +203,10 @@ class Device final : public Gpu {
     commands_.end();
     messages_.require_valid();
 
-    const auto start = std::chrono::steady_clock::now();
+    submitted_at_ = std::chrono::steady_clock::now();
     queue_.submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &*commands_}, fence_);
     const vk::Result waited = device_.waitForFences(*fence_, vk::True, UINT64_MAX);
-    const core::Seconds elapsed = std::chrono::steady_clock::now() - start;
+    const core::Seconds elapsed = std::chrono::steady_clock::now() - submitted_at_;
 
     // A wait on a lost device may succeed, and leave the last submission's timestamps in place.
     const bool ran = receipt_.read(sizeof submissions_) == bytes_of(submissions_);
@@ -221,6 +225,7 @@ class Device final : public Gpu {
   std::uint32_t family_;
   std::uint32_t push_bytes_;
   std::uint32_t submissions_ = 0;
+  std::chrono::steady_clock::time_point submitted_at_;
   std::uint32_t query_capacity_ = 0;
   Slot last_slot_ = 0;
   vk::raii::Device device_;

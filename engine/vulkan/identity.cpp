@@ -10,6 +10,7 @@
 #include <link.h>
 
 #include "engine/gpu/workload.hpp"
+#include "engine/vulkan/calibration.hpp"
 #include "engine/vulkan/features.hpp"
 #include "engine/vulkan/matrix_shapes.hpp"
 
@@ -181,6 +182,9 @@ DeviceInfo inspect(const vk::raii::PhysicalDevice& device) {
       .max_shared_bytes = limits.maxComputeSharedMemorySize};
   add_subgroups(device, info);
   add_matrix_shapes(device, info);
+  if (features.offers("VK_EXT_calibrated_timestamps") && can_calibrate(device)) {
+    info.features.insert("calibratedMonotonicClock");
+  }
   return info;
 }
 

@@ -1,0 +1,82 @@
+#include "engine/benchmarks/benchmark.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+/// These times are a few steps of the device's timer, or hang on the host's scheduler.
+constexpr double overhead_precision = 0.05;
+
+void plan_empty(Builder& builder, const Arguments& arguments) {
+  const Dispatch dispatch{builder.program("empty.comp", {}), grid(arguments.number("workgroups"))};
+  builder.plan.precision_floor = overhead_precision;
+  builder.plan.timed = [=](const Trial&) { return Steps{dispatch}; };
+}
+
+/// As many dispatches as the size, each of which needs what the last one wrote.
+void plan_chain(Builder& builder) {
+  const Range state = builder.output(sizeof(std::uint32_t));
+  const Dispatch link{builder.program("dispatch/overhead.comp", {state})};
+  builder.plan.timed = [=](const Trial& trial) { return Steps(trial.size, link); };
+  builder.plan.verify = [=](const Trial& trial, Output& output) {
+    output.expect_words(state, 1, [&](std::uint32_t) {
+      std::uint32_t word = poison;
+      for (std::uint32_t i = 0; i < trial.size; ++i) word = random_word(word);
+      return word;
+    });
+  };
+}
+
+void plan_barrier(Builder& builder, const Arguments&) {
+  plan_chain(builder);
+  builder.plan.sizes = {4, 1024};
+}
+
+void plan_submission(Builder& builder, Stopwatch stopwatch) {
+  if (stopwatch == Stopwatch::launch) builder.require("calibratedMonotonicClock");
+  plan_chain(builder);
+  builder.plan.stopwatch = stopwatch;
+  builder.plan.precision_floor = overhead_precision;
+}
+
+}  // namespace
+
+void add_dispatch_overhead(Benchmarks& all) {
+  all.push_back({
+      .name = "dispatch/empty",
+      .summary = "The device's time for a dispatch that does nothing. It has no output to verify "
+                 "and no work to scale.",
+      .params = {power_of_two("workgroups", "How many it starts, of one invocation each.", 1, mebi,
+                              1)},
+      .metrics = {{duration("time")}},
+      .suites = {{"full", {{"workgroups", {1, 1024, 32'768}}}}},
+      .plan = plan_empty,
+  });
+  all.push_back({
+      .name = "dispatch/barrier",
+      .summary = "The device's time for a full pipeline barrier and a dispatch of one invocation, "
+                 "in a chain where each dispatch reads what the last one wrote.",
+      .metrics = {{duration("time")}},
+      .suites = {{"full", {}}},
+      .plan = plan_barrier,
+  });
+  all.push_back({
+      .name = "dispatch/launch",
+      .summary = "From the host's submission until the device starts on it, by calibrated "
+                 "timestamps. There is no work to scale.",
+      .metrics = {{duration("latency")}},
+      .suites = {{"peak", {}}, {"full", {}}},
+      .plan = [](Builder& builder,
+                 const Arguments&) { plan_submission(builder, Stopwatch::launch); },
+  });
+  all.push_back({
+      .name = "dispatch/round_trip",
+      .summary = "The host's time from submitting a dispatch of one invocation until it sees the "
+                 "fence. There is no work to scale.",
+      .metrics = {{duration("latency")}},
+      .suites = {{"peak", {}}, {"full", {}}},
+      .plan = [](Builder& builder,
+                 const Arguments&) { plan_submission(builder, Stopwatch::round_trip); },
+  });
+}
+
+}  // namespace vkdyno::engine
