@@ -15,6 +15,10 @@
 #include "core/json.hpp"
 #include "db/database.hpp"
 
+namespace vkdyno::db {
+class Detector;
+}  // namespace vkdyno::db
+
 namespace vkdyno::api {
 
 class EventLog;
@@ -27,6 +31,7 @@ struct Services {
   EventLog& events;
   Roster& roster;
   Metrics& metrics;
+  db::Detector& detector;
 };
 
 /// One request, matched to its route.

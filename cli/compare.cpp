@@ -1,8 +1,11 @@
+#include "stats/compare.hpp"
+
 #include <format>
 
-#include "api/reports/comparison.hpp"
 #include "cli/client.hpp"
 #include "cli/output.hpp"
+#include "cli/report_options.hpp"
+#include "cli/saved.hpp"
 #include "cli/series_options.hpp"
 #include "core/text.hpp"
 
@@ -71,40 +74,143 @@ std::string query_text(const std::optional<Fraction>& fraction) {
   return fraction ? std::format("{}", fraction->value) : "";
 }
 
-}  // namespace
-
-Exit compare_command(Options& options) {
+struct Request {
   std::string base;
   std::string head;
   SeriesOptions which;
   std::optional<Fraction> threshold;
   std::optional<Fraction> alpha;
   bool across_devices = false;
-  auto format = api::ComparisonFormat::table;
-  bool json = false;
+  NumberOptions numbers;
+  ReportOptions report;
   ServerOptions server;
-  options.argument("BASE", base, "A commit, a git revision, or job:ID").required();
-  options.argument("HEAD", head, "The one to compare with it").required();
-  which.declare(options);
-  options.option("--threshold", "PERCENT", threshold,
-                 "The smallest change that matters (default 1%)");
-  options.option("--alpha", "PERCENT", alpha, "The chance of any false alarm (default 0.5%)");
-  options.flag("--across-devices", across_devices, "Let two jobs differ in device");
-  options.option("--format", "FORMAT", format, "table or json");
-  options.flag("--json", json, "The same as --format json").excludes("--format");
-  server.declare(options);
+
+  void declare(Options& options) {
+    options.argument("BASE", base, "A commit, a git revision, job:ID, or a file").required();
+    options.argument("HEAD", head, "The one to compare with it");
+    which.declare(options);
+    options.option("--threshold", "PERCENT", threshold,
+                   "The smallest change that matters (default 1%)");
+    options.option("--alpha", "PERCENT", alpha, "The chance of any false alarm (default 0.5%)");
+    options.flag("--across-devices", across_devices, "Let two jobs differ in device");
+    numbers.declare(options);
+    report.declare(options);
+    server.declare(options);
+  }
+
+  core::Criteria criteria() const {
+    const core::QueryParams given{{"threshold", query_text(threshold)},
+                                  {"alpha", query_text(alpha)}};
+    return core::from_query<core::Criteria>(given);
+  }
+
+  void refuse_filters() const {
+    if ((which.benchmark + which.device + which.metric + which.variant).empty()) return;
+    throw usage_error(
+        "BENCHMARK, --device, --metric and --variant need two commits or jobs of the daemon");
+  }
+
+  void refuse_number_options() const {
+    if (numbers.any()) throw usage_error("-c, -C, -d and --better need two files of numbers");
+  }
+};
+
+Exit show_again(const Request& request) {
+  request.refuse_filters();
+  request.refuse_number_options();
+  if (request.threshold || request.alpha) {
+    throw usage_error("a finished comparison keeps its --threshold and --alpha");
+  }
+  if (!request.base.starts_with(job_prefix)) {
+    if (!is_file(request.base)) {
+      throw usage_error(std::format("HEAD is required, since {} is neither a file nor job:ID",
+                                    core::in_quotes(request.base)));
+    }
+    return request.report.print(saved_comparison(SavedFile(request.base)));
+  }
+  const std::string id = url_encoded(request.base.substr(job_prefix.size()));
+  return request.report.print(
+      comparison_in(Client(request.server).get<core::Job>("/jobs/" + id), request.base));
+}
+
+core::Comparison comparison_of(const Request& request, const core::Job& base,
+                               const core::Job& head) {
+  core::Comparison comparison = stats::compare(stats::pair_jobs(base, head), request.criteria());
+  comparison.base = request.base;
+  comparison.head = request.head;
+  return comparison;
+}
+
+Exit compare_numbers(const Request& request, const SavedFile& base, const SavedFile& head) {
+  const NumberOptions& numbers = request.numbers;
+  const auto compared = [&] {
+    return comparison_of(request, job_of_numbers(base, numbers), job_of_numbers(head, numbers));
+  };
+  if (request.report.format(api::ComparisonFormat::ministat) == api::ComparisonFormat::ministat) {
+    if (!numbers.better && (request.threshold || request.alpha)) {
+      throw usage_error("--threshold and --alpha are for a verdict, which needs --better");
+    }
+    print(ministat_of(base, head, numbers));
+    return numbers.better ? exit_for(compared()) : Exit::fine;
+  }
+  if (numbers.confidence) throw usage_error("-c is for ministat's format; the others have --alpha");
+  core::Comparison comparison = compared();
+  if (!numbers.better) comparison.notes.emplace_back("lower is taken to be better; see --better");
+  return request.report.print(comparison);
+}
+
+Exit compare_files(const Request& request) {
+  request.refuse_filters();
+  const SavedFile base(request.base);
+  const SavedFile head(request.head);
+  if (base.is_json() != head.is_json()) {
+    throw usage_error("give two saved jobs or two files of numbers, not one of each");
+  }
+  if (!base.is_json()) return compare_numbers(request, base, head);
+  request.refuse_number_options();
+  const core::Job first = saved_job(base);
+  const core::Job second = saved_job(head);
+  if (first.device && second.device && !request.across_devices &&
+      std::tie(first.device->host, first.device->key) !=
+          std::tie(second.device->host, second.device->key)) {
+    throw usage_error("the jobs ran on different devices; --across-devices compares them anyway");
+  }
+  return request.report.print(comparison_of(request, first, second));
+}
+
+Exit compare_stored(const Request& request) {
+  request.refuse_number_options();
+  Client client(request.server);
+  Asker asker{client, request.which.query(), !request.which.project.empty(),
+              request.across_devices};
+  asker.common.insert(asker.common.end(), {{"threshold", query_text(request.threshold)},
+                                           {"alpha", query_text(request.alpha)}});
+  return request.report.print(comparison_of(asker, request.base, request.head));
+}
+
+/// One file alone may only share its name with a branch, unless that name has an ending.
+bool names_files(const Request& request) {
+  const auto has_ending = [](const std::filesystem::path& name) {
+    return std::ranges::count(std::array{".txt", ".json", ".csv", ".tsv", ".dat"},
+                              name.extension()) > 0;
+  };
+  return (is_file(request.base) && is_file(request.head)) || has_ending(request.base) ||
+         has_ending(request.head);
+}
+
+}  // namespace
+
+Exit compare_command(Options& options) {
+  Request request;
+  request.declare(options);
   options.footer(
       "Two numbers that are not commits of the project are job ids.\n"
+      "Files need no daemon. They hold a number a line, as for ministat, or what --json printed.\n"
+      "BASE alone shows a saved comparison or a paired job in another format.\n"
       "The exit status is 1 when anything regressed.");
   options.parse();
-
-  Client client(server);
-  Asker asker{client, which.query(), !which.project.empty(), across_devices};
-  asker.common.insert(asker.common.end(),
-                      {{"threshold", query_text(threshold)}, {"alpha", query_text(alpha)}});
-  const core::Comparison comparison = comparison_of(asker, base, head);
-  print(api::render(comparison, json ? api::ComparisonFormat::json : format));
-  return comparison.verdict == core::Verdict::regressed ? Exit::finding : Exit::fine;
+  if (request.head.empty()) return show_again(request);
+  return names_files(request) ? compare_files(request) : compare_stored(request);
 }
 
 }  // namespace vkdyno::cli

@@ -18,11 +18,9 @@ namespace {
 constexpr int points_in_table = 20;
 
 std::string heading(const core::Series& series) {
-  return core::printable(std::format("{} {}, {} is better: {}, {}{}{} (series {})",
-                                     core::case_label(series.benchmark, series.params),
-                                     series.metric, name_of(series.better), series.project,
-                                     core::device_label(series), series.variant.empty() ? "" : ", ",
-                                     series.variant, series.id));
+  return core::printable(std::format(
+      "{} {}, {} is better: {}, {} (series {})", core::case_label(series.benchmark, series.params),
+      series.metric, name_of(series.better), series.project, core::place_label(series), series.id));
 }
 
 std::string step_text(const core::Point* before, const core::Point& point) {
@@ -96,10 +94,7 @@ Exit history_command(Options& options) {
     trends.items.push_back(
         client.get<core::Trend>(std::format("/series/{}/trend", series.id), query));
   }
-  if (found.items.empty() && !which.project.empty()) {
-    // Throws for a mistyped project, with the nearest name.
-    client.request("GET", "/projects/" + url_encoded(which.project));
-  }
+  if (found.items.empty()) which.check_project(client);
   if (json) {
     print_json(trends);
     return Exit::fine;

@@ -134,10 +134,4 @@ std::string device_text(const core::Device& device) {
   return std::format("{}, driver {} {}", device.name, device.driver->name, device.driver->version);
 }
 
-std::string short_commit(const std::string& id) {
-  const bool is_hash =
-      id.size() >= 40 && id.find_first_not_of("0123456789abcdef") == std::string::npos;
-  return is_hash ? id.substr(0, 12) : id;
-}
-
 }  // namespace vkdyno::cli

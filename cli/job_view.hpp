@@ -33,7 +33,6 @@ Exit exit_for(const core::Job& job);
 /// Its name and driver.
 std::string device_text(const core::Device& device);
 
-/// A full hash is cut to 12 digits, and any other name is kept.
-std::string short_commit(const std::string& id);
+using core::short_commit;
 
 }  // namespace vkdyno::cli

@@ -21,6 +21,10 @@ core::QueryParams SeriesOptions::query() const {
           {"variant", variant}};
 }
 
+void SeriesOptions::check_project(Client& client) const {
+  if (!project.empty()) client.request("GET", "/projects/" + url_encoded(project));
+}
+
 std::string resolved_revision(const std::string& name) {
   // The daemon reads hashes, build numbers and times itself.
   if (name.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos ||

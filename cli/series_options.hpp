@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "cli/client.hpp"
 #include "cli/options.hpp"
 #include "core/json.hpp"
 
@@ -19,6 +20,9 @@ struct SeriesOptions {
   void declare(Options& options);
 
   core::QueryParams query() const;
+
+  /// For an empty answer: throws for a mistyped project, with the nearest name.
+  void check_project(Client& client) const;
 };
 
 /// The hash of a revision such as HEAD~1 in the current checkout. Any other name is kept.

@@ -19,6 +19,10 @@ Exit serve_command(Options& options) {
                  "This machine's name in history; set it where the real one changes");
   options.option("--keep-samples", "TIME", daemon.keep_samples,
                  "Delete raw samples older than this, such as 90d; rounds always stay");
+  options
+      .option("--webhook", "URL", daemon.webhook,
+              "Post alerts here, as JSON with a `text` for chat")
+      .environment("VKDYNO_WEBHOOK");
   log.declare(options);
   options.allow_config_file();
   options.parse();

@@ -1,5 +1,10 @@
 #include "core/change_point.hpp"
 
+#include <format>
+
+#include "core/commit.hpp"
+#include "core/units.hpp"
+
 namespace vkdyno::core {
 namespace {
 
@@ -54,6 +59,21 @@ void describe(Codec& codec, Review& review) {
   codec.optional("note", review.note, "Replaces the note. Left out, the note stays.", note_rule);
   codec.sparse("whole_commit", review.whole_commit,
                "Also every other change with the same verdict at its commit.");
+}
+
+std::string change_text(const ChangePoint& point) {
+  if (point.change) return format_change(*point.change);
+  if (point.after) return "from 0 to " + format_quantity(*point.after, point.series.unit);
+  return std::format("{:.200}", point.reason);
+}
+
+std::string location_text(const ChangePoint& point) {
+  const auto name = [](const std::optional<std::string>& commit, std::int64_t job) {
+    return commit ? short_commit(*commit) : std::format("job {}", job);
+  };
+  return std::format("{} at {}{}, after {}", point.series.project, name(point.commit, point.job),
+                     point.subject.empty() ? "" : std::format(" ({:.100})", point.subject),
+                     name(point.previous_commit, point.previous_job));
 }
 
 }  // namespace vkdyno::core

@@ -60,4 +60,10 @@ void describe(Codec& codec, ChangePoint& point);
 void describe(Codec& codec, ChangeGroup& group);
 void describe(Codec& codec, Review& review);
 
+/// "+5.21%", or for a change with no percentage what happened instead.
+std::string change_text(const ChangePoint& point);
+
+/// "mesa at 336bcba (its subject), after b154a41"
+std::string location_text(const ChangePoint& point);
+
 }  // namespace vkdyno::core

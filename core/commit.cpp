@@ -13,4 +13,10 @@ void describe(Codec& codec, Commit& commit) {
   codec.sparse("dirty", commit.dirty, "The tree had other changes. It stays out of trends.");
 }
 
+std::string short_commit(const std::string& id) {
+  const bool is_hash =
+      id.size() >= 40 && id.find_first_not_of("0123456789abcdef") == std::string::npos;
+  return is_hash ? id.substr(0, 12) : id;
+}
+
 }  // namespace vkdyno::core

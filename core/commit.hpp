@@ -23,4 +23,7 @@ struct Commit {
 
 void describe(Codec& codec, Commit& commit);
 
+/// A full hash is cut to 12 digits, and any other name is kept.
+std::string short_commit(const std::string& id);
+
 }  // namespace vkdyno::core

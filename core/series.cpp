@@ -21,4 +21,8 @@ std::string device_label(const Series& series) {
   return series.host.empty() ? series.device : series.device + " on " + series.host;
 }
 
+std::string place_label(const Series& series) {
+  return device_label(series) + (series.variant.empty() ? "" : ", " + series.variant);
+}
+
 }  // namespace vkdyno::core

@@ -27,4 +27,7 @@ void describe(Codec& codec, Series& series);
 /// Its name, followed by its host if it has one.
 std::string device_label(const Series& series);
 
+/// Likewise, followed by its variant if it has one.
+std::string place_label(const Series& series);
+
 }  // namespace vkdyno::core

@@ -13,10 +13,9 @@ void raise_alert(Connection& connection, const core::Alert& alert) {
                  core::now(), core::to_json(alert));
 }
 
-std::vector<core::Notice> waiting_alerts(Connection& connection, std::int64_t after, int limit) {
+std::vector<core::Notice> waiting_alerts(Connection& connection, int limit) {
   std::vector<core::Notice> notices;
-  auto rows = connection.query(
-      "SELECT id, time, alert FROM alerts WHERE id > ? ORDER BY id LIMIT ?", after, limit);
+  auto rows = connection.query("SELECT id, time, alert FROM alerts ORDER BY id LIMIT ?", limit);
   while (rows.step()) {
     core::Notice& notice = notices.emplace_back(core::Notice{rows.json<core::Alert>(2)});
     rows.into(notice.id, notice.time);

@@ -18,7 +18,7 @@ void set_alerting(Connection& connection, bool enabled);
 void raise_alert(Connection& connection, const core::Alert& alert);
 
 /// Oldest first, without their `text`.
-std::vector<core::Notice> waiting_alerts(Connection& connection, std::int64_t after, int limit);
+std::vector<core::Notice> waiting_alerts(Connection& connection, int limit);
 
 void remove_alert(Connection& connection, std::int64_t id);
 

@@ -1,5 +1,7 @@
 #include "db/points.hpp"
 
+#include "db/edits.hpp"
+
 namespace vkdyno::db {
 namespace {
 
@@ -10,12 +12,13 @@ std::vector<std::int64_t> jobs_of_commit(Connection& connection, std::int64_t co
 }  // namespace
 
 void add_job_points(Connection& connection, std::int64_t job) {
-  connection.run(R"(
+  const int added = connection.run(R"(
     INSERT OR IGNORE INTO points
     SELECT series_id, by_commit, rank, commit_id, job_id, value, low, high, rounds, definition,
            shader_id, driver_id
     FROM placed_results WHERE job_id = ? AND on_main)",
-                 job);
+                                   job);
+  if (added > 0) note_added_points(connection, job);
 }
 
 void add_commit_points(Connection& connection, std::int64_t commit) {
@@ -24,6 +27,7 @@ void add_commit_points(Connection& connection, std::int64_t commit) {
 
 void remove_commit_points(Connection& connection, std::int64_t commit) {
   for (const std::int64_t job : jobs_of_commit(connection, commit)) {
+    note_removed_points(connection, job);
     connection.run(R"(
       DELETE FROM points WHERE (series_id, by_commit, rank, commit_id, job_id) IN (
         SELECT series_id, by_commit, rank, commit_id, job_id FROM placed_results WHERE job_id = ?))",
@@ -44,6 +48,7 @@ void remove_project_points(Connection& connection, std::int64_t project) {
   const auto all_series =
       connection.all<std::int64_t>("SELECT id FROM series WHERE project_id = ?", project);
   for (const std::int64_t series : all_series) {
+    note_removed_series_points(connection, series);
     connection.run("DELETE FROM points WHERE series_id = ?", series);
   }
 }

@@ -11,10 +11,12 @@
 #include "core/text.hpp"
 #include "core/version.hpp"
 #include "db/queue.hpp"
+#include "server/change_watch.hpp"
 #include "server/listener.hpp"
 #include "server/local_queue.hpp"
 #include "server/log.hpp"
 #include "server/pruning.hpp"
+#include "server/webhook.hpp"
 #include "server/worker.hpp"
 
 namespace vkdyno::server {
@@ -48,10 +50,13 @@ void serve(const Options& options) {
     events.publish(event);
     metrics.count_event(event);
   });
-  const api::Services services{database, engine::catalogue(), events, roster, metrics};
+  db::Detector detector(database);
+  const api::Services services{database, engine::catalogue(), events, roster, metrics, detector};
   Listener listener(address, services);
   log_info(std::format("vkdyno {}, with its data in {}", core::version(), options.data.string()));
+  const std::jthread courier = start_webhook(database, options.webhook);
   database.write(&db::recover_jobs);
+  const std::jthread watch = start_change_watch(detector);
 
   std::jthread pruner;
   if (options.keep_samples) pruner = start_pruning(database, *options.keep_samples);

@@ -16,6 +16,7 @@ struct Options {
   std::filesystem::path data;
   bool workers = true;
   engine::Setup setup;
+  std::string webhook;                        ///< Where alerts are posted. It is a secret.
   std::optional<core::Seconds> keep_samples;  ///< Empty keeps them for ever.
 };
 

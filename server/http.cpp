@@ -153,6 +153,15 @@ HttpReply HttpConnection::send(const HttpRequest& request) {
   return reply;
 }
 
+bool is_http_url(const std::string& text) {
+  try {
+    const std::string scheme = Url(text).part(CURLUPART_SCHEME);
+    return scheme == "http" || scheme == "https";
+  } catch (const core::Error&) {
+    return false;
+  }
+}
+
 std::string url_encoded(std::string_view text) {
   const std::string whole(text);
   return CurlText(curl_easy_escape(nullptr, whole.c_str(), static_cast<int>(whole.size())),

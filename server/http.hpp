@@ -67,6 +67,8 @@ class HttpConnection {
   std::unique_ptr<void, void (*)(void*)> handle_;
 };
 
+bool is_http_url(const std::string& text);
+
 /// Percent-encodes text for a path segment or a query.
 std::string url_encoded(std::string_view text);
 

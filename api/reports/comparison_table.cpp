@@ -38,7 +38,7 @@ core::Table rows_table(std::span<const core::ComparisonRow> rows, const Layout& 
                      {"verdict"},
                      {"note"}});
   for (const core::ComparisonRow& row : rows) {
-    table.add({layout.with_place ? layout.quote(place_of(row.series)) : "",
+    table.add({layout.with_place ? layout.quote(place_label(row.series)) : "",
                layout.quote(subject_of(row)), layout.quote(row.series.metric),
                value_cell(row.base, row.series, layout),
                row.head ? value_cell(*row.head, row.series, layout) : "",
@@ -52,7 +52,7 @@ core::Table rows_table(std::span<const core::ComparisonRow> rows, const Layout& 
 core::Table missing_table(std::span<const core::Unmatched> missing, const Layout& layout) {
   core::Table table({{"device"}, {"not compared"}, {"metric"}, {"reason"}});
   for (const core::Unmatched& item : missing) {
-    table.add({layout.with_place ? layout.quote(place_of(item.series)) : "",
+    table.add({layout.with_place ? layout.quote(place_label(item.series)) : "",
                layout.quote(core::case_label(item.series.benchmark, item.series.params)),
                layout.quote(item.series.metric), layout.quote(item.reason)});
   }

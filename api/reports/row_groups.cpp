@@ -5,14 +5,10 @@
 
 namespace vkdyno::api {
 
-std::string place_of(const core::Series& series) {
-  return core::device_label(series) + (series.variant.empty() ? "" : ", " + series.variant);
-}
-
 std::string common_place(const core::Comparison& comparison) {
   if (comparison.rows.empty()) return {};
-  const std::string first = place_of(comparison.rows.front().series);
-  const auto there = [&](const auto& item) { return place_of(item.series) == first; };
+  const std::string first = place_label(comparison.rows.front().series);
+  const auto there = [&](const auto& item) { return place_label(item.series) == first; };
   const bool all =
       std::ranges::all_of(comparison.rows, there) && std::ranges::all_of(comparison.missing, there);
   return all ? first : "";
@@ -29,7 +25,7 @@ std::vector<MetricRows> rows_by_metric(const core::Comparison& comparison) {
   for (const core::ComparisonRow& row : comparison.rows) {
     const core::Series& series = row.series;
     if (row.head) {
-      by_metric[{place_of(series), series.metric, series.unit, series.better}].push_back(&row);
+      by_metric[{place_label(series), series.metric, series.unit, series.better}].push_back(&row);
     }
   }
   const bool one_place = !common_place(comparison).empty();

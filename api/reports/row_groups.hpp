@@ -10,9 +10,6 @@ namespace vkdyno::api {
 
 using Rows = std::vector<const core::ComparisonRow*>;
 
-/// The device, with its host and variant.
-std::string place_of(const core::Series& series);
-
 /// Empty unless all series have the same.
 std::string common_place(const core::Comparison& comparison);
 

@@ -131,7 +131,7 @@ std::string lost_and_gained(const core::Comparison& comparison) {
   const bool one_place = !common_place(comparison).empty();
   const auto program = [&](const core::Series& series) {
     return core::printable(core::case_label(series.benchmark, series.params) +
-                           (one_place ? "" : " on " + place_of(series)));
+                           (one_place ? "" : " on " + place_label(series)));
   };
   std::set<std::string> on_base;
   std::set<std::string> on_head;

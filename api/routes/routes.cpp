@@ -11,6 +11,7 @@ const Routes& all_routes() {
              project_routes,
              series_routes,
              compare_routes,
+             change_routes,
              bisection_routes,
              transfer_routes,
              service_routes,

@@ -5,6 +5,7 @@
 namespace vkdyno::api {
 
 Routes bisection_routes();
+Routes change_routes();
 Routes compare_routes();
 Routes job_routes();
 Routes operation_routes();

@@ -9,6 +9,7 @@
 #include "api/metrics.hpp"
 #include "api/roster.hpp"
 #include "core/problem.hpp"
+#include "db/detector.hpp"
 #include "tests/support/paths.hpp"
 
 namespace vkdyno::test {
@@ -40,6 +41,7 @@ struct Rig {
   api::Roster roster;
   api::Metrics metrics;
   db::Database database;
+  db::Detector detector{database};
 };
 
 }  // namespace vkdyno::test

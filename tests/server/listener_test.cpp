@@ -8,6 +8,7 @@
 #include "api/event_log.hpp"
 #include "api/metrics.hpp"
 #include "api/roster.hpp"
+#include "db/detector.hpp"
 #include "db/queue.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/paths.hpp"
@@ -23,7 +24,8 @@ namespace {
 /// A listener in this process, so that its time-outs can be short.
 struct Served {
   explicit Served(const server::Timeouts& timeouts = {})
-      : listener({"127.0.0.1", 0}, {database, catalogue, events, roster, metrics}, timeouts),
+      : listener({"127.0.0.1", 0}, {database, catalogue, events, roster, metrics, detector},
+                 timeouts),
         port(server::parse_address(listener.url().substr(7))->port.value()),
         thread([this](const std::stop_token& stop) {
           const std::stop_callback on_stop(stop, [this] { listener.stop(); });
@@ -36,6 +38,7 @@ struct Served {
   api::Roster roster;
   api::Metrics metrics;
   db::Database database{folder.path(), [this](const core::Event& event) { events.publish(event); }};
+  db::Detector detector{database};
   server::Listener listener;
   int port;
   std::jthread thread;

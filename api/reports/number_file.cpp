@@ -1,0 +1,99 @@
+#include "api/reports/number_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace vkdyno::api {
+namespace {
+
+constexpr std::string_view digits = "0123456789";
+
+/// Up to a comment. Blanks run together, but any other delimiter ends a cell, even an empty one.
+std::vector<std::string> cells_of(std::string_view line, std::string_view delimiters) {
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  bool after_blank = false;  // The last cell was begun by a space.
+  const bool only_tabs = delimiters.find(' ') == std::string_view::npos;
+  for (const char c : line) {
+    if (c == '#' && !quoted) break;
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (quoted || delimiters.find(c) == std::string_view::npos) {
+      cells.back() += c;
+      after_blank = false;
+    } else if (c == ' ' || (c == '\t' && !only_tabs)) {
+      if (cells.back().empty()) continue;
+      cells.emplace_back();
+      after_blank = true;
+    } else if (!std::exchange(after_blank, false)) {
+      cells.emplace_back();
+    }
+  }
+  if (after_blank) cells.pop_back();
+  for (std::string& cell : cells) cell = core::trim(cell);
+  return cells;
+}
+
+/// "9 543.9" would be read as 9.
+bool is_grouped_by_spaces(std::string_view line, std::span<const std::string> cells) {
+  return cells.size() > 1 && cells[0].size() <= 3 && cells[0].find('.') == std::string::npos &&
+         std::min(cells[1].find_first_not_of(digits), cells[1].size()) == 3 &&
+         line.find(cells[0] + ' ' + cells[1]) != std::string_view::npos;
+}
+
+std::string why_not_a_number(const std::string& cell, std::size_t column) {
+  if (cell.empty()) return std::format("column {} is empty", column);
+  const bool has_separator = cell.find_first_of(",;") != std::string::npos;
+  return std::format("{} is not a number{}", core::in_quotes(cell),
+                     has_separator ? "; name a delimiter with -d and a column with -C, or write a "
+                                     "decimal point and no thousands separator"
+                                   : "; pick another column with -C, or start the line with #");
+}
+
+}  // namespace
+
+std::vector<double> read_numbers(std::string_view text, std::string_view name,
+                                 const ColumnChoice& choice) {
+  const auto column = static_cast<std::size_t>(choice.column.value_or(1));
+  std::vector<double> values;
+  std::string lines(text);
+  std::ranges::replace(lines, '\r', '\n');
+  std::size_t number = 0;
+  for (const std::string_view line : core::split(lines, '\n')) {
+    ++number;
+    const auto refusal = [&](const std::string& problem) {
+      return core::Error(core::ErrorKind::invalid, std::format("{}:{}: {}", name, number, problem));
+    };
+    const std::vector<std::string> cells = cells_of(line, choice.delimiters);
+    if (std::ranges::all_of(cells, &std::string::empty)) continue;
+    const std::string cell = column <= cells.size() ? cells[column - 1] : "";
+    const auto value =
+        core::parse_number(std::string_view(cell).substr(cell.starts_with('+') ? 1 : 0));
+    if (!value) {
+      const auto has_digit = [](const std::string& one) {
+        return one.find_first_of(digits) != std::string::npos;
+      };
+      const bool is_heading =
+          cell.empty() ? std::ranges::none_of(cells, has_digit) : !has_digit(cell);
+      if (values.empty() && is_heading) continue;
+      throw refusal(why_not_a_number(cell, column));
+    }
+    if (!choice.column && is_grouped_by_spaces(line, cells)) {
+      throw refusal("this may be one number with a space in it; take that out, or give -C 1");
+    }
+    // Squares must stay finite.
+    if (std::abs(*value) > 1e100) throw refusal(core::in_quotes(cell) + " is too large");
+    values.push_back(*value);
+  }
+  if (values.empty()) {
+    throw core::Error(core::ErrorKind::invalid,
+                      std::format("{} has no numbers in column {}", name, column));
+  }
+  return values;
+}
+
+}  // namespace vkdyno::api

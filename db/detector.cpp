@@ -1,0 +1,94 @@
+#include "db/detector.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "db/change_alerts.hpp"
+#include "db/jobs.hpp"
+#include "db/queue.hpp"
+#include "db/revision.hpp"
+
+namespace vkdyno::db {
+namespace {
+
+/// A snapshot that is held for long keeps SQLite's log from being emptied.
+constexpr std::size_t series_a_read = 64;
+/// Few enough that other writes do not notice the wait.
+constexpr std::size_t rows_a_write = 2000;
+
+/// Queues the job again, on its device and ahead of its peers. A report cannot be run.
+void confirm(Connection& connection, std::int64_t job) {
+  auto spec = load_request(connection, job);
+  if (!spec || connection.one<int>(
+                   "SELECT 1 FROM confirmations WHERE job_id = ?1 OR original_id = ?1", job)) {
+    return;
+  }
+  spec->device =
+      connection.one<std::string>("SELECT device_id FROM jobs WHERE id = ?", job).value();
+  spec->placement = core::Placement::any;
+  spec->priority = std::min(spec->priority + 1, 1000);
+  spec->labels["confirms"] = std::to_string(job);
+  try {
+    connection.run("INSERT INTO confirmations VALUES (?, ?)", submit_job(connection, *spec).id,
+                   job);
+  } catch (const core::Error& error) {
+    // With a full queue, the next commits will have to confirm it.
+    if (error.kind() != core::ErrorKind::busy) throw;
+  }
+}
+
+void save(Connection& connection, std::span<const ChangeRow> rows) {
+  std::set<std::int64_t> projects;
+  for (const ChangeRow& row : rows) {
+    save_change_row(connection, row);
+    projects.insert(row.project);
+  }
+  for (const std::int64_t project : projects) {
+    const auto name =
+        connection.one<std::string>("SELECT name FROM projects WHERE id = ?", project);
+    connection.announce({core::EventKind::changes, name.value_or("")});
+  }
+}
+
+}  // namespace
+
+std::int64_t Detector::catch_up(const std::stop_token& stop) {
+  const std::int64_t wanted = database_.read(&last_edit);
+  const std::scoped_lock guard(mutex_);
+  if (wanted <= through_) return through_;
+
+  const Edits edits = database_.read(&pending_edits);
+  std::vector<ChangeRow> rows;
+  std::set<std::int64_t> suspects;
+  for (std::span rest(edits.series); !rest.empty();) {
+    if (stop.stop_requested()) return through_;
+    const auto some = rest.first(std::min(rest.size(), series_a_read));
+    rest = rest.subspan(some.size());
+    database_.read([&](Connection& connection) {
+      for (const EditedSeries& series : some) {
+        const Revision revision = revise(connection, series);
+        rows.insert(rows.end(), revision.rows.begin(), revision.rows.end());
+        if (revision.suspect) suspects.insert(*revision.suspect);
+      }
+    });
+    while (rows.size() > rows_a_write) {
+      database_.write(
+          [&](Connection& connection) { save(connection, std::span(rows).first(rows_a_write)); });
+      rows.erase(rows.begin(), rows.begin() + rows_a_write);
+    }
+  }
+  database_.write([&](Connection& connection) {
+    save(connection, rows);
+    for (const std::int64_t job : suspects) confirm(connection, job);
+    forget_edits(connection, edits.through);
+  });
+  return through_ = edits.through;
+}
+
+void Detector::raise_alerts() {
+  const std::scoped_lock guard(mutex_);
+  if (database_.read(&any_change_is_due)) database_.write(&raise_change_alerts);
+}
+
+}  // namespace vkdyno::db
