@@ -2,6 +2,7 @@ find_package(Boost 1.88 CONFIG REQUIRED COMPONENTS process)
 find_package(glslang CONFIG REQUIRED)
 find_package(SPIRV-Tools CONFIG REQUIRED)
 find_package(SPIRV-Tools-opt CONFIG REQUIRED)
+find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.hpp REQUIRED)
 find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_raii.hpp REQUIRED)
 find_library(VULKAN_LIBRARY vulkan REQUIRED)
 find_path(VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma REQUIRED)
@@ -29,8 +30,9 @@ endforeach()
 # The parent's side, which loads neither Vulkan nor glslang.
 vkdyno_library(engine
   SOURCES *.cpp measure/*.cpp benchmarks/*.cpp benchmarks/*/*.cpp compiler/compiler.cpp
-          process/child.cpp runner/runner.cpp kernel/*.cpp spirv/*.cpp
+          process/child.cpp runner/runner.cpp kernel/*.cpp spirv/*.cpp statistics/*.cpp
   PUBLIC vkdyno_core vkdyno_stats PRIVATE vkdyno_channel Boost::process)
+target_include_directories(vkdyno_engine SYSTEM PUBLIC ${SPIRV_INCLUDE_DIR})
 add_dependencies(vkdyno_engine vkdyno-runner vkdyno-compiler)
 
 file(GLOB_RECURSE shaders CONFIGURE_DEPENDS benchmarks/*.comp benchmarks/*.glsl)

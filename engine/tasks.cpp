@@ -23,6 +23,7 @@ std::vector<Task> tasks_of(std::span<const core::Work> work, core::Mode mode) {
   for (const core::Work& entry : work) {
     for (Task& task : entry_tasks(entry, mode)) {
       if (!seen.insert(core::case_label(task.benchmark, task.params)).second) continue;
+      task.own = !entry.is_builtin();
       tasks.push_back(std::move(task));
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <set>
 #include <string>
@@ -34,6 +35,9 @@ struct DeviceInfo {
   std::uint32_t compute_units = 0;           ///< A generous guess where the driver does not tell.
   std::uint64_t max_buffer_bytes = 0;
   std::uint32_t max_workgroup_size = 0;
+  std::array<std::uint32_t, 3> max_local_size{};
+  std::array<std::uint32_t, 3> max_groups{};
+  std::uint32_t max_push_bytes = 0;
   /// What a program may require. Both are zero where compute shaders cannot choose.
   std::uint32_t min_subgroup_size = 0;
   std::uint32_t max_subgroup_size = 0;

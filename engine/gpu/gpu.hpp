@@ -33,6 +33,27 @@ struct Timing {
   std::uint64_t submitted = 0;       ///< The device's tick at submission, if a span is dated.
 };
 
+struct Statistic {
+  std::string name;
+  double value = 0;
+};
+
+/// Asks for the pipelines of a workload to be built, timed and freed again.
+struct BuildRequest {
+  Workload workload;
+  bool dispatch = false;    ///< Each is dispatched with no workgroups, so none of its code runs.
+  bool statistics = false;  ///< They come from a further compilation that is not timed.
+};
+
+/// Sums over the programs.
+struct Build {
+  core::Seconds creation{};
+  core::Seconds first_dispatch{};  ///< What it takes longer than the second.
+  core::Seconds cached{};          ///< A second creation, from the cache that the first filled.
+  bool cache_hit = false;          ///< The driver says that a first creation compiled nothing.
+  std::vector<Statistic> statistics;
+};
+
 /// Every call waits until the device is done. After an exception the object is of no further use.
 class Gpu {
  public:
@@ -47,6 +68,7 @@ class Gpu {
   virtual Timing submit(const Batch& batch) = 0;
   /// The ranges' contents, end to end.
   virtual Bytes read(Slot slot, const std::vector<Range>& ranges) = 0;
+  virtual Build build(const BuildRequest& request) = 0;
 };
 
 /// The devices of the drivers that one process has loaded.

@@ -4,9 +4,11 @@
 #include <cmath>
 #include <format>
 #include <set>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/hash.hpp"
+#include "engine/measure/scrutiny.hpp"
 #include "engine/measure/sizing.hpp"
 #include "engine/measure/timer.hpp"
 #include "engine/process/wire.hpp"
@@ -43,6 +45,7 @@ void Measurement::prepare(const DeviceInfo& info, const Compile& compile) {
   attempt([&] {
     step_ = "preparing its shaders";
     plan_ = task_.plan(info, compile);
+    if (task_.own) scrutinize_code(info, plan_);
     common_.shader_hash = hash_of_code(plan_.workload);
     std::erase_if(metrics_, [&](const Metric& metric) {
       return metric.observed && !plan_.observers.contains(metric.name);
@@ -54,6 +57,13 @@ void Measurement::prepare(const DeviceInfo& info, const Compile& compile) {
 bool Measurement::run_round(Sampler& sampler, ClockGuard& guard, std::mt19937_64& random) {
   const bool checking = spec_.mode == core::Mode::check;
   return attempt([&] {
+    if (plan_.rehearse) rehearse(sampler.gpu());
+    if (plan_.probe) {
+      step_ = "compiling";
+      add_round(plan_.probe(sampler.gpu()));
+      finished_ = has_rounds_enough();
+      return;
+    }
     step_ = "creating its pipelines and buffers";
     Subject subject = sampler.load(plan_);
     if (!checking && size_ == 0) calibrate(sampler, guard, subject, random);
@@ -74,8 +84,7 @@ bool Measurement::run_round(Sampler& sampler, ClockGuard& guard, std::mt19937_64
 }
 
 void Measurement::out_of_budget() {
-  if (!spec_.rounds && common_.samples_ns.size() >= stats::StoppingRule::min_rounds)
-    finished_ = true;
+  if (!spec_.rounds && round_count() >= stats::StoppingRule::min_rounds) finished_ = true;
 }
 
 bool Measurement::attempt(core::FunctionRef<void()> action) {
@@ -92,6 +101,13 @@ bool Measurement::attempt(core::FunctionRef<void()> action) {
   }
 }
 
+void Measurement::rehearse(Gpu& gpu) {
+  step_ = "trying it out";
+  std::exchange(plan_.rehearse, {})(gpu, plan_);
+  std::ranges::copy(plan_.found_metrics, std::back_inserter(metrics_));
+  rounds_.resize(metrics_.size());
+}
+
 void Measurement::calibrate(Sampler& sampler, ClockGuard& guard, Subject& subject,
                             std::mt19937_64& random) {
   step_ = "calibrating";
@@ -100,6 +116,7 @@ void Measurement::calibrate(Sampler& sampler, ClockGuard& guard, Subject& subjec
   expected_ns_ = variant.expected_ns;
   const double affordable = 8 * target_ns(sampler) / std::max(expected_ns_, 1.0);
   samples_per_round_ = static_cast<std::size_t>(std::clamp(affordable, 3.0, 31.0)) | 1U;
+  if (task_.own) scrutinize_time(expected_ns_, sampler.empty_ns(), plan_);
   if (in_doubt) {
     common_.warnings.emplace_back("the device was too noisy to confirm that time follows the work");
   }
@@ -119,6 +136,7 @@ Reading Measurement::inspect(Sampler& sampler, const Subject& subject, std::mt19
   step_ = "verifying";
   Output output(sampler.gpu(), subject.slot, random, spec_.mode == core::Mode::check);
   if (plan_.verify) plan_.verify(subject.last, output);
+  if (round_count() == 0) scrutinize_floats(output, plan_);
   Reading reading{.work = plan_.work_per_size * subject.last.size};
   for (const auto& [name, observe] : plan_.observers) {
     reading.observed[name] = observe(reading, output);
@@ -132,13 +150,7 @@ void Measurement::record(const ClockGuard::Guarded& round, Reading reading) {
   if (reading.seconds <= 0) {
     throw core::Error(core::ErrorKind::failed, "the device's timer saw no time pass");
   }
-  for (std::size_t i = 0; i < rounds_.size(); ++i) {
-    const double value = metrics_[i].value(reading);
-    if (!std::isfinite(value)) {
-      throw core::Error(core::ErrorKind::failed, metrics_[i].name + " is not a finite number");
-    }
-    rounds_[i].push_back(value);
-  }
+  add_round(reading);
   common_.samples_ns.push_back(round.samples.ns);
   if (const auto& clock = round.samples.clock) {
     references_ns_.push_back((clock->before_ns + clock->after_ns) / 2);
@@ -146,8 +158,18 @@ void Measurement::record(const ClockGuard::Guarded& round, Reading reading) {
   if (round.throttling) throttlings_.push_back(*round.throttling);
 }
 
+void Measurement::add_round(const Reading& reading) {
+  for (std::size_t i = 0; i < rounds_.size(); ++i) {
+    const double value = metrics_[i].value(reading);
+    if (!std::isfinite(value)) {
+      throw core::Error(core::ErrorKind::failed, metrics_[i].name + " is not a finite number");
+    }
+    rounds_[i].push_back(value);
+  }
+}
+
 bool Measurement::has_rounds_enough() const {
-  const std::size_t count = common_.samples_ns.size();
+  const std::size_t count = round_count();
   if (spec_.rounds) return std::cmp_greater_equal(count, *spec_.rounds);
   const stats::StoppingRule rule(std::max(spec_.target_precision(), plan_.precision_floor));
   if (count >= core::max_rounds) return true;
@@ -162,6 +184,7 @@ std::vector<core::Result> Measurement::results() const {
   for (std::size_t i = 0; i < rounds_.size(); ++i) {
     core::Result& result = results.emplace_back(common_);
     result.metric = metrics_[i].name;
+    std::ranges::copy(plan_.warnings, std::back_inserter(result.warnings));
     result.unit = metrics_[i].unit;
     result.better = metrics_[i].better;
     // A driver whose answer varies from round to round gets an interval like any other.

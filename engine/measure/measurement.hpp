@@ -37,10 +37,13 @@ class Measurement {
 
  private:
   bool attempt(core::FunctionRef<void()> action);
+  void rehearse(Gpu& gpu);
   void calibrate(Sampler& sampler, ClockGuard& guard, Subject& subject, std::mt19937_64& random);
   ClockGuard::Guarded take_samples(Sampler& sampler, ClockGuard& guard, Subject& subject) const;
   Reading inspect(Sampler& sampler, const Subject& subject, std::mt19937_64& random);
   void record(const ClockGuard::Guarded& round, Reading reading);
+  void add_round(const Reading& reading);
+  std::size_t round_count() const { return rounds_.empty() ? 0 : rounds_.front().size(); }
   bool has_rounds_enough() const;
   void add_estimate(core::Result& result, const std::vector<double>& rounds) const;
 

@@ -46,6 +46,23 @@ struct Reading {
   std::map<std::string, double> observed;  ///< What the plan's observers found.
 };
 
+struct Metric {
+  std::string name;
+  std::string unit;
+  core::Better better = core::Better::lower;
+  std::function<double(const Reading&)> value;
+  /// It comes from the output, so rounds do not go on for its sake.
+  bool observed = false;
+  bool exact = false;  ///< See core::Result.
+};
+
+/// A range that holds only floats of one width.
+struct Floats {
+  std::string name;
+  Range range;
+  std::uint32_t bits = 32;
+};
+
 struct Plan {
   Workload workload;
   Steps set_up;  ///< Run once a round, before the samples.
@@ -65,16 +82,15 @@ struct Plan {
   std::function<void(const Trial&, Output&)> verify;
   /// By metric, what reads its value from the output, once that is verified. See observed().
   std::map<std::string, std::function<double(const Reading&, Output&)>> observers;
-};
 
-struct Metric {
-  std::string name;
-  std::string unit;
-  core::Better better = core::Better::lower;
-  std::function<double(const Reading&)> value;
-  /// It comes from the output, so rounds do not go on for its sake.
-  bool observed = false;
-  bool exact = false;  ///< See core::Result.
+  /// Runs once a job, before the first round, and may change the plan.
+  std::function<void(Gpu&, Plan&)> rehearse;
+  std::vector<std::string> warnings;
+  std::vector<Floats> floats;  ///< What users' samples write. NaN or infinity there is a warning.
+
+  /// For a plan that takes no samples: it does a whole round, and fills Reading::observed.
+  std::function<Reading(Gpu&)> probe;
+  std::vector<Metric> found_metrics;  ///< Those that only the rehearsal could tell.
 };
 
 /// Work a second.
@@ -108,6 +124,7 @@ struct Task {
   std::vector<Metric> metrics;
   /// Throws `unsupported`, with what the device lacks.
   std::function<Plan(const DeviceInfo&, const Compile&)> plan;
+  bool own = false;  ///< It comes from a user, so see measure/scrutiny.hpp.
 };
 
 }  // namespace vkdyno::engine

@@ -21,6 +21,6 @@ struct Read {
 };
 
 /// A workload asks to be loaded, and a batch to be submitted.
-using Any = std::variant<Devices, Open, Workload, Unload, Batch, Read>;
+using Any = std::variant<Devices, Open, Workload, Unload, Batch, Read, BuildRequest>;
 
 }  // namespace vkdyno::engine::request

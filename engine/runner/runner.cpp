@@ -61,6 +61,10 @@ Timing Runner::submit(const Batch& batch) {
   return wire::decode<Timing>(call(child_, batch));
 }
 
+Build Runner::build(const BuildRequest& request) {
+  return wire::decode<Build>(call(child_, request));
+}
+
 Bytes Runner::read(Slot slot, const std::vector<Range>& ranges) {
   return call(child_, request::Read{slot, ranges});
 }

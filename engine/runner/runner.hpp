@@ -30,6 +30,7 @@ class Runner final : public Gpu {
   void unload(Slot slot) override;
   Timing submit(const Batch& batch) override;
   Bytes read(Slot slot, const std::vector<Range>& ranges) override;
+  Build build(const BuildRequest& request) override;
 
  private:
   Child child_;

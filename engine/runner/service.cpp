@@ -14,6 +14,9 @@ struct Service {
   std::string operator()(request::Devices) const { return wire::encode(platform->devices()); }
   std::string operator()(const Workload& load) const { return wire::encode(gpu->load(load)); }
   std::string operator()(const Batch& batch) const { return wire::encode(gpu->submit(batch)); }
+  std::string operator()(const BuildRequest& build) const {
+    return wire::encode(gpu->build(build));
+  }
   std::string operator()(const request::Read& read) const {
     return gpu->read(read.slot, read.ranges);
   }

@@ -11,6 +11,7 @@
 #include "engine/vulkan/identity.hpp"
 #include "engine/vulkan/limits.hpp"
 #include "engine/vulkan/pipeline.hpp"
+#include "engine/vulkan/statistics.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -48,7 +49,6 @@ class Device final : public Gpu {
         messages_(messages),
         physical_(physical),
         family_(*timed_compute_family(physical)),
-        push_bytes_(std::min(physical.getProperties().limits.maxPushConstantsSize, 256U)),
         device_(create_device(physical, family_)),
         queue_(device_.getQueue(family_, 0)),
         allocator_(make_allocator(instance, physical, device_)),
@@ -64,28 +64,22 @@ class Device final : public Gpu {
   const DeviceInfo& info() const override { return info_; }
 
   Slot load(const Workload& workload) override {
-    require_within_limits(physical_, workload);
-    Loaded& loaded = loaded_[++last_slot_];
-    for (const Buffer& buffer : workload.buffers) {
-      const auto& created = loaded.buffers.emplace_back(allocator_, buffer.size, buffer.memory);
-      if (!buffer.data.empty()) upload(buffer.data, created);
-    }
-    for (std::uint32_t i = 0; i < workload.images.size(); ++i) {
-      loaded.images.emplace_back(allocator_, workload.images[i], image_usage(workload, i));
-    }
-    if (!loaded.images.empty()) {
-      execute([&] {
-        for (const DeviceImage& image : loaded.images) image.clear(commands_);
-      });
-    }
-    for (const ImageSampler& sampler : workload.samplers) {
-      loaded.samplers.push_back(create_sampler(device_, sampler));
-    }
+    Loaded& loaded = load_resources(workload);
     for (const Program& program : workload.programs) {
-      loaded.pipelines.emplace_back(device_, program, loaded, push_bytes_);
+      loaded.pipelines.emplace_back(device_, program, loaded, info_.max_push_bytes);
     }
     messages_.require_valid();
     return last_slot_;
+  }
+
+  Build build(const BuildRequest& request) override {
+    const Loaded& loaded = load_resources(request.workload);
+    Build build;
+    for (const Program& program : request.workload.programs) {
+      add_build(request, program, loaded, build);
+    }
+    unload(last_slot_);
+    return build;
   }
 
   void unload(Slot slot) override {
@@ -140,6 +134,56 @@ class Device final : public Gpu {
   }
 
  private:
+  Loaded& load_resources(const Workload& workload) {
+    require_within_limits(physical_, workload);
+    Loaded& loaded = loaded_[++last_slot_];
+    for (const Buffer& buffer : workload.buffers) {
+      const auto& created = loaded.buffers.emplace_back(allocator_, buffer.size, buffer.memory);
+      if (!buffer.data.empty()) upload(buffer.data, created);
+    }
+    for (std::uint32_t i = 0; i < workload.images.size(); ++i) {
+      loaded.images.emplace_back(allocator_, workload.images[i], image_usage(workload, i));
+    }
+    if (!loaded.images.empty()) {
+      execute([&] {
+        for (const DeviceImage& image : loaded.images) image.clear(commands_);
+      });
+    }
+    for (const ImageSampler& sampler : workload.samplers) {
+      loaded.samplers.push_back(create_sampler(device_, sampler));
+    }
+    return loaded;
+  }
+
+  void add_build(const BuildRequest& request, const Program& program, const Loaded& loaded,
+                 Build& build) {
+    const auto create = [&](const Creation& creation) {
+      return Pipeline(device_, program, loaded, info_.max_push_bytes, creation);
+    };
+    const auto cache = device_.createPipelineCache({});
+    vk::PipelineCreationFeedback feedback;
+    const bool has_feedback = info_.features.contains("VK_EXT_pipeline_creation_feedback");
+    const Pipeline first = create({cache, {}, has_feedback ? &feedback : nullptr});
+    build.creation += first.creation_time();
+    using enum vk::PipelineCreationFeedbackFlagBits;
+    build.cache_hit |= (feedback.flags & eValid) && (feedback.flags & eApplicationPipelineCacheHit);
+    if (request.dispatch) {
+      const auto dispatch = [&] {
+        return execute([&] {
+          first.bind(commands_, Bytes(info_.max_push_bytes, '\0'));
+          commands_.dispatch(0, 0, 0);
+        });
+      };
+      const core::Seconds cold = dispatch();
+      build.first_dispatch += std::max(cold - dispatch(), core::Seconds());
+    }
+    build.cached += create({cache}).creation_time();
+    if (!request.statistics) return;
+    const Pipeline examined = create({.flags = vk::PipelineCreateFlagBits::eCaptureStatisticsKHR});
+    std::ranges::move(statistics_of(device_, examined.handle()),
+                      std::back_inserter(build.statistics));
+  }
+
   void upload(const Bytes& data, const DeviceBuffer& buffer) {
     const DeviceBuffer staging(allocator_, data.size(), Memory::host);
     staging.write(data);
@@ -223,7 +267,6 @@ class Device final : public Gpu {
   Messages& messages_;
   vk::raii::PhysicalDevice physical_;
   std::uint32_t family_;
-  std::uint32_t push_bytes_;
   std::uint32_t submissions_ = 0;
   std::chrono::steady_clock::time_point submitted_at_;
   std::uint32_t query_capacity_ = 0;

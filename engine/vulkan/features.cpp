@@ -87,6 +87,53 @@ constexpr auto known_extensions = std::to_array<Extension>({
      "shaderBufferFloat64AtomicAdd shaderSharedFloat32Atomics shaderSharedFloat32AtomicAdd "
      "shaderSharedFloat64Atomics shaderSharedFloat64AtomicAdd shaderImageFloat32Atomics "
      "shaderImageFloat32AtomicAdd sparseImageFloat32Atomics sparseImageFloat32AtomicAdd"},
+    {"VK_KHR_spirv_1_4", VK_API_VERSION_1_2},
+    {"VK_EXT_descriptor_indexing", never,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES,
+     "-shaderInputAttachmentArrayDynamicIndexing shaderUniformTexelBufferArrayDynamicIndexing "
+     "shaderStorageTexelBufferArrayDynamicIndexing shaderUniformBufferArrayNonUniformIndexing "
+     "shaderSampledImageArrayNonUniformIndexing shaderStorageBufferArrayNonUniformIndexing "
+     "shaderStorageImageArrayNonUniformIndexing -shaderInputAttachmentArrayNonUniformIndexing "
+     "shaderUniformTexelBufferArrayNonUniformIndexing "
+     "shaderStorageTexelBufferArrayNonUniformIndexing - - - - - - - - - runtimeDescriptorArray"},
+    {"VK_KHR_buffer_device_address", VK_API_VERSION_1_2,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
+     "bufferDeviceAddress -bufferDeviceAddressCaptureReplay -bufferDeviceAddressMultiDevice"},
+    {"VK_KHR_pipeline_executable_properties", never,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+     "pipelineExecutableInfo"},
+    {"VK_EXT_pipeline_creation_feedback", VK_API_VERSION_1_3},
+    {"VK_EXT_shader_subgroup_ballot", never},
+    {"VK_EXT_shader_subgroup_vote", never},
+    {"VK_GOOGLE_decorate_string", never},
+    {"VK_GOOGLE_hlsl_functionality1", never},
+    {"VK_GOOGLE_user_type", never},
+    {"VK_KHR_shader_subgroup_rotate", never,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_ROTATE_FEATURES_KHR,
+     "shaderSubgroupRotate shaderSubgroupRotateClustered"},
+    {"VK_KHR_shader_maximal_reconvergence", never,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR,
+     "shaderMaximalReconvergence"},
+    {"VK_KHR_shader_expect_assume", never,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_EXPECT_ASSUME_FEATURES_KHR, "shaderExpectAssume"},
+    {"VK_KHR_shader_float_controls2", never,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT_CONTROLS_2_FEATURES_KHR,
+     "shaderFloatControls2"},
+    {"VK_EXT_shader_replicated_composites", never,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_REPLICATED_COMPOSITES_FEATURES_EXT,
+     "shaderReplicatedComposites"},
+    {"VK_NV_shader_sm_builtins", never,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_FEATURES_NV, "shaderSMBuiltins"},
+    {"VK_EXT_shader_image_atomic_int64", never,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_IMAGE_ATOMIC_INT64_FEATURES_EXT,
+     "shaderImageInt64Atomics -sparseImageInt64Atomics"},
+    {"VK_EXT_shader_atomic_float2", never,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT,
+     "shaderBufferFloat16Atomics shaderBufferFloat16AtomicAdd shaderBufferFloat16AtomicMinMax "
+     "shaderBufferFloat32AtomicMinMax shaderBufferFloat64AtomicMinMax shaderSharedFloat16Atomics "
+     "shaderSharedFloat16AtomicAdd shaderSharedFloat16AtomicMinMax shaderSharedFloat32AtomicMinMax "
+     "shaderSharedFloat64AtomicMinMax shaderImageFloat32AtomicMinMax "
+     "-sparseImageFloat32AtomicMinMax"},
 #ifdef VK_KHR_shader_bfloat16
     {"VK_KHR_shader_bfloat16", never,
      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_BFLOAT16_FEATURES_KHR,

@@ -35,7 +35,7 @@ class Features {
   struct Structure {
     VkStructureType type;
     void* next;
-    std::array<VkBool32, 16> flags;
+    std::array<VkBool32, 20> flags;
   };
 
   void keep_core_features();

@@ -1,6 +1,7 @@
 #include "engine/vulkan/identity.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 #include <format>
 #include <span>
@@ -110,6 +111,20 @@ void add_subgroups(const vk::raii::PhysicalDevice& device, DeviceInfo& info) {
   }
 }
 
+void add_float_controls(const vk::raii::PhysicalDevice& device, DeviceInfo& info) {
+  if (!info.features.contains("VK_KHR_shader_float_controls")) return;
+  const auto controls = query<vk::PhysicalDeviceFloatControlsProperties>(device);
+  // The structure ends with these flags, in this order.
+  std::array<vk::Bool32, 15> flags{};
+  std::memcpy(flags.data(), &controls.shaderSignedZeroInfNanPreserveFloat16, sizeof flags);
+  constexpr std::array modes{"SignedZeroInfNanPreserve", "DenormPreserve", "DenormFlushToZero",
+                             "RoundingModeRTE", "RoundingModeRTZ"};
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    if (flags[i] == vk::False) continue;
+    info.features.insert(std::format("shader{}Float{}", modes[i / 3], 16U << i % 3));
+  }
+}
+
 /// The linker's build id of a loaded library, which is a hash of its contents. It may have none.
 std::string build_id(const char* path) {
   std::pair<std::string_view, std::string> search{path, {}};
@@ -176,11 +191,15 @@ DeviceInfo inspect(const vk::raii::PhysicalDevice& device) {
           query<vk::PhysicalDeviceMaintenance3Properties>(device).maxMemoryAllocationSize),
       .max_workgroup_size =
           std::min(limits.maxComputeWorkGroupSize[0], limits.maxComputeWorkGroupInvocations),
+      .max_local_size = limits.maxComputeWorkGroupSize,
+      .max_groups = limits.maxComputeWorkGroupCount,
+      .max_push_bytes = std::min(limits.maxPushConstantsSize, 256U),
       .timestamp_bits =
           device.getQueueFamilyProperties()[*timed_compute_family(device)].timestampValidBits,
       .timestamp_period_ns = limits.timestampPeriod,
       .max_shared_bytes = limits.maxComputeSharedMemorySize};
   add_subgroups(device, info);
+  add_float_controls(device, info);
   add_matrix_shapes(device, info);
   if (features.offers("VK_EXT_calibrated_timestamps") && can_calibrate(device)) {
     info.features.insert("calibratedMonotonicClock");

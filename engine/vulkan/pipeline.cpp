@@ -1,5 +1,7 @@
 #include "engine/vulkan/pipeline.hpp"
 
+#include <chrono>
+
 namespace vkdyno::engine {
 namespace {
 
@@ -8,7 +10,7 @@ constexpr auto compute_stage = vk::ShaderStageFlagBits::eCompute;
 }  // namespace
 
 Pipeline::Pipeline(const vk::raii::Device& device, const Program& program,
-                   const Resources& resources, std::uint32_t push_bytes)
+                   const Resources& resources, std::uint32_t push_bytes, const Creation& creation)
     : descriptors_(device, program.bindings, resources) {
   const auto sets = descriptors_.layouts();
   const vk::PushConstantRange push{compute_stage, 0, push_bytes};
@@ -16,10 +18,13 @@ Pipeline::Pipeline(const vk::raii::Device& device, const Program& program,
                                          .pSetLayouts = sets.data(),
                                          .pushConstantRangeCount = 1,
                                          .pPushConstantRanges = &push});
-  create_pipeline(device, program);
+  const auto start = std::chrono::steady_clock::now();
+  create_pipeline(device, program, creation);
+  creation_time_ = std::chrono::steady_clock::now() - start;
 }
 
-void Pipeline::create_pipeline(const vk::raii::Device& device, const Program& program) {
+void Pipeline::create_pipeline(const vk::raii::Device& device, const Program& program,
+                               const Creation& creation) {
   const auto module = device.createShaderModule(
       {.codeSize = program.code.size() * sizeof program.code[0], .pCode = program.code.data()});
   std::vector<vk::SpecializationMapEntry> entries;
@@ -44,9 +49,12 @@ void Pipeline::create_pipeline(const vk::raii::Device& device, const Program& pr
   constexpr auto robust = vk::PipelineRobustnessBufferBehaviorEXT::eRobustBufferAccess;
   const vk::PipelineRobustnessCreateInfoEXT robustness{.storageBuffers = robust,
                                                        .uniformBuffers = robust};
+  const void* next = program.robust_buffers ? &robustness : nullptr;
+  const vk::PipelineCreationFeedbackCreateInfo feedback{
+      .pNext = next, .pPipelineCreationFeedback = creation.feedback};
+  if (creation.feedback != nullptr) next = &feedback;
   pipeline_ = device.createComputePipeline(
-      nullptr,
-      {.pNext = program.robust_buffers ? &robustness : nullptr, .stage = stage, .layout = layout_});
+      creation.cache, {.pNext = next, .flags = creation.flags, .stage = stage, .layout = layout_});
 }
 
 void Pipeline::bind(const vk::raii::CommandBuffer& commands, const Bytes& push) const {

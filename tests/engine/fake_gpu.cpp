@@ -30,6 +30,7 @@ class FakeGpu final : public Gpu {
   const DeviceInfo& info() const override { return info_; }
   void unload(Slot slot) override { loaded_.at(slot) = {}; }
   Bytes read(Slot, const std::vector<Range>&) override { return {}; }
+  Build build(const BuildRequest&) override { return {}; }
 
   Slot load(const Workload& workload) override {
     loaded_.push_back(workload);

@@ -30,6 +30,7 @@ class FaultyGpu final : public Gpu {
 
   const DeviceInfo& info() const override { return real_->info(); }
   void unload(Slot slot) override { real_->unload(slot); }
+  Build build(const BuildRequest& request) override { return real_->build(request); }
   Bytes read(Slot slot, const std::vector<Range>& ranges) override {
     return real_->read(slot, ranges);
   }

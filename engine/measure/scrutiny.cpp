@@ -1,0 +1,70 @@
+#include "engine/measure/scrutiny.hpp"
+
+#include <algorithm>
+#include <format>
+#include <set>
+
+#include "engine/spirv/check.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+std::vector<std::uint32_t> timed_programs(const Plan& plan) {
+  std::vector<std::uint32_t> programs;
+  for (const Step& step : plan.timed({})) {
+    if (const auto* dispatch = std::get_if<Dispatch>(&step)) programs.push_back(dispatch->program);
+  }
+  return programs;
+}
+
+/// NaN and the infinities are the floats whose exponent is all ones.
+bool all_finite(const std::vector<std::uint32_t>& words, std::uint32_t bits) {
+  const auto has = [](std::uint32_t word, std::uint32_t mask) { return (word & mask) == mask; };
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::uint32_t word = words[i];
+    if (bits == 16 && (has(word, 0x7C00) || has(word, 0x7C000000))) return false;
+    if (bits == 32 && has(word, 0x7F800000)) return false;
+    if (bits == 64 && i % 2 == 1 && has(word, 0x7FF00000)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string no_output_warning(const std::string& shader) {
+  return shader + " has no observable output, so a driver may remove all its work";
+}
+
+void scrutinize_code(const DeviceInfo& info, Plan& plan) {
+  Steps all = plan.timed({});
+  all.insert(all.end(), plan.set_up.begin(), plan.set_up.end());
+  require_runnable(info, plan.workload, all);
+  const auto timed = timed_programs(plan);
+  for (const std::uint32_t index : std::set(timed.begin(), timed.end())) {
+    const Program& program = plan.workload.programs.at(index);
+    if (!reflect(program).has_output()) plan.warnings.push_back(no_output_warning(program.name));
+  }
+}
+
+void scrutinize_floats(Output& output, Plan& plan) {
+  // Drift shows all over a buffer, so its two ends stand for the rest.
+  constexpr std::uint64_t window = 1U << 18U;
+  for (const auto& [name, range, bits] : plan.floats) {
+    const std::uint64_t size = std::min(range.size, window) / 4 * 4;
+    const auto finite_at = [&](std::uint64_t offset) {
+      return all_finite(output.words({range.buffer, range.offset + offset, size}), bits);
+    };
+    if (finite_at(0) && finite_at((range.size - size) / 8 * 8)) continue;
+    plan.warnings.push_back(std::format(
+        "buffer {} ends up holding NaN or infinity, which devices may handle at another speed",
+        name));
+  }
+}
+
+void scrutinize_time(double sample_ns, double empty_ns, Plan& plan) {
+  if (sample_ns >= 5 * empty_ns * static_cast<double>(timed_programs(plan).size())) return;
+  plan.warnings.emplace_back(
+      "it takes less than 5 times as long as an empty dispatch, so the figure is largely overhead");
+}
+
+}  // namespace vkdyno::engine

@@ -1,0 +1,157 @@
+#include "engine/spirv/layout.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace vkdyno::engine {
+namespace {
+
+using core::NumberType;
+
+/// Past any limit, and far from overflow.
+constexpr std::uint64_t vast = std::uint64_t{1} << 56U;
+
+/// A matrix's layout is declared on the member that holds it.
+struct Matrices {
+  std::uint64_t stride = 0;
+  bool row_major = false;
+};
+
+class Layout {
+ public:
+  explicit Layout(const Module& module) : module_(module) {}
+
+  Matrices matrices_of(Id structure, std::uint32_t member) const {
+    return {module_.decoration(structure, spv::DecorationMatrixStride, member).value_or(0),
+            module_.decoration(structure, spv::DecorationRowMajor, member).has_value()};
+  }
+
+  std::uint64_t stride_of(Id array) const {
+    return module_.decoration(array, spv::DecorationArrayStride).value_or(0);
+  }
+
+  std::uint64_t offset_of(Id structure, std::uint32_t member, std::uint64_t otherwise = 0) const {
+    const auto offset = module_.decoration(structure, spv::DecorationOffset, member);
+    return offset ? *offset : otherwise;
+  }
+
+  std::uint64_t size(Id id, Matrices matrices) {
+    const Instruction& type = module_.definition(id);
+    const auto run = [](std::uint64_t count, std::uint64_t stride, std::uint64_t last) {
+      if (stride == 0) stride = last;
+      if (count == 0 || stride == 0) return std::uint64_t{0};
+      return std::min(std::min(count - 1, vast / stride) * stride + last, vast);
+    };
+    switch (type.op) {
+      case spv::OpTypeVector:
+        return type[2] * size(type[1], {});
+      case spv::OpTypeMatrix: {
+        const Instruction& column = module_.definition(type[1]);
+        return matrices.row_major ? run(column[2], matrices.stride, type[2] * size(column[1], {}))
+                                  : run(type[2], matrices.stride, size(type[1], {}));
+      }
+      case spv::OpTypeArray:
+        return run(module_.constant(type[2]), stride_of(id), size(type[1], matrices));
+      case spv::OpTypeRuntimeArray:
+        return 0;
+      case spv::OpTypeStruct:
+        return structure_size(id);
+      default:
+        return size_of(number_type(module_, id));
+    }
+  }
+
+  void add_leaves(Id id, std::uint64_t at, Matrices matrices, std::vector<Leaf>& leaves) {
+    const Instruction& type = module_.definition(id);
+    const auto repeat = [&](std::uint64_t count, std::uint64_t stride) {
+      for (std::uint64_t i = 0; i < count && has_room(leaves); ++i) {
+        add_leaves(type[1], at + i * stride, matrices, leaves);
+      }
+    };
+    if (type.op == spv::OpTypeVector) {
+      repeat(type[2], matrices.row_major ? matrices.stride : size(type[1], {}));
+    } else if (type.op == spv::OpTypeMatrix) {
+      repeat(type[2],
+             matrices.row_major ? size(module_.definition(type[1])[1], {}) : matrices.stride);
+    } else if (type.op == spv::OpTypeArray || type.op == spv::OpTypeRuntimeArray) {
+      repeat(type.op == spv::OpTypeArray ? module_.constant(type[2]) : 1, stride_of(id));
+    } else if (type.op == spv::OpTypeStruct) {
+      for (std::uint32_t i = 0; i + 1 < type.size() && has_room(leaves); ++i) {
+        add_leaves(type[i + 1], at + offset_of(id, i), layout_of(id, i), leaves);
+      }
+    } else {
+      leaves.push_back({at, number_type(module_, id)});
+    }
+  }
+
+  /// glslang marks members as row-major that hold no matrix, and those have no stride.
+  Matrices layout_of(Id structure, std::uint32_t member) const {
+    const Matrices declared = matrices_of(structure, member);
+    return declared.stride == 0 ? Matrices{} : declared;
+  }
+
+ private:
+  /// Empty structures yield no leaves, so steps are counted too.
+  bool has_room(const std::vector<Leaf>& leaves) {
+    return leaves.size() < max_leaves && ++steps_ < 256 * max_leaves;
+  }
+
+  /// Remembered, since structures that each hold two of the last would take exponential time.
+  std::uint64_t structure_size(Id id) {
+    if (const auto known = sizes_.find(id); known != sizes_.end()) return known->second;
+    const Instruction& type = module_.definition(id);
+    std::uint64_t end = 0;
+    for (std::uint32_t i = 0; i + 1 < type.size(); ++i) {
+      end = std::clamp(offset_of(id, i, end) + size(type[i + 1], layout_of(id, i)), end, vast);
+    }
+    return sizes_[id] = end;
+  }
+
+  const Module& module_;
+  std::map<Id, std::uint64_t> sizes_;
+  std::size_t steps_ = 0;
+};
+
+}  // namespace
+
+std::uint32_t size_of(NumberType type) {
+  constexpr std::array sizes{2U, 4U, 8U, 1U, 2U, 4U, 8U, 1U, 2U, 4U, 8U};
+  return sizes.at(static_cast<std::size_t>(type));
+}
+
+bool is_float(NumberType type) {
+  return type <= NumberType::f64;
+}
+
+NumberType number_type(const Module& module, Id scalar) {
+  const Instruction& type = module.definition(scalar);
+  if (type.op == spv::OpTypePointer) return NumberType::u64;
+  if (type.op != spv::OpTypeInt && type.op != spv::OpTypeFloat) return NumberType::u32;
+  const auto from = [&](NumberType narrowest) {
+    return static_cast<NumberType>(static_cast<int>(narrowest) +
+                                   std::countr_zero(type[1] / 8 / size_of(narrowest)));
+  };
+  if (type.op == spv::OpTypeFloat) return from(type.size() == 2 ? NumberType::f16 : NumberType::u8);
+  return from(type[2] != 0 ? NumberType::i8 : NumberType::u8);
+}
+
+std::vector<Member> members_of(const Module& module, Id structure) {
+  Layout layout(module);
+  const Instruction& type = module.definition(structure);
+  std::vector<Member> members;
+  for (std::uint32_t i = 0; i + 1 < type.size(); ++i) {
+    const Matrices matrices = layout.layout_of(structure, i);
+    Member member{module.name(structure, i), layout.offset_of(structure, i),
+                  layout.size(type[i + 1], matrices), layout.stride_of(type[i + 1])};
+    layout.add_leaves(type[i + 1], member.offset, matrices, member.leaves);
+    members.push_back(std::move(member));
+  }
+  return members;
+}
+
+std::uint64_t size_of(const Module& module, Id type) {
+  return Layout(module).size(type, {});
+}
+
+}  // namespace vkdyno::engine
