@@ -57,52 +57,55 @@ void consider_new(Choice& choice, const Evidence& evidence, std::size_t gap, dou
 
 Focus focus_on_largest(const Posterior& posterior) {
   const double direction = posterior.ends_difference < 0 ? -1 : 1;
-  std::vector<double> counted{0};  // The expected number of steps before each station.
-  std::vector<double> sizes;
-  for (const Gap& gap : posterior.gaps) {
-    counted.push_back(counted.back() + (direction > 0 ? gap.up : gap.down));
-    sizes.push_back(direction * gap.rise / std::max(gap.up + gap.down, 1e-300));
-  }
+  const std::vector<Gap>& gaps = posterior.gaps;
+  const auto chance = [&](std::size_t gap) { return direction > 0 ? gaps[gap].up : gaps[gap].down; };
+  const std::size_t anchor =
+      std::ranges::max_element(gaps, {}, [&](const Gap& gap) { return direction * gap.rise; }) -
+      gaps.begin();
 
-  // Of all runs of gaps that hold one expected step, the one in which the level moves most.
-  Focus best{.size = -1, .steps = counted.back()};
-  const auto consider = [&](double from) {
-    from = std::max(0.0, std::min(from, counted.back() - 1));
-    Focus focus{.steps = best.steps};
-    for (std::size_t gap = 0; gap < sizes.size(); ++gap) {
-      const double overlap = std::min(counted[gap + 1], from + 1) - std::max(counted[gap], from);
-      focus.shares.push_back(std::max(overlap, 0.0));
-      focus.size += focus.shares.back() * std::max(sizes[gap], 0.0);
-    }
-    if (focus.size > best.size) best = std::move(focus);
-  };
-  for (const double edge : counted) {
-    consider(edge);
-    consider(edge - 1);
+  // If the step is not where the level moves most, it is in the nearest gaps that may hold one.
+  Focus focus{std::vector<double>(gaps.size())};
+  focus.shares[anchor] = chance(anchor);
+  double open = 1 - chance(anchor);
+  for (std::size_t distance = 1; distance < gaps.size() && open > 0; ++distance) {
+    const double left = distance <= anchor ? std::min(open, chance(anchor - distance)) : 0;
+    const double right =
+        anchor + distance < gaps.size() ? std::min(open, chance(anchor + distance)) : 0;
+    const double scale = left + right > open ? open / (left + right) : 1;
+    if (left > 0) focus.shares[anchor - distance] = scale * left;
+    if (right > 0) focus.shares[anchor + distance] = scale * right;
+    open -= left + right;
   }
-  return best;
+  for (std::size_t gap = 0; gap < gaps.size(); ++gap) {
+    focus.steps += chance(gap);
+    if (focus.shares[gap] > 0) {
+      focus.size += focus.shares[gap] * direction * gaps[gap].rise / (gaps[gap].up + gaps[gap].down);
+    }
+  }
+  return focus;
 }
 
 std::size_t most_telling(const Evidence& evidence, const Focus& focus, double build_cost) {
   const double total = std::accumulate(focus.shares.begin(), focus.shares.end(), 0.0);
   Choice built;
   Choice fresh;
+  double most_of_fresh = 0;  // The chance of a broken build is no reason to stay on old commits.
   double before = 0;
   for (std::size_t gap = 0; gap < focus.shares.size(); ++gap) {
+    const Station& station = evidence.stations[gap];
+    // Doubt that many values have not settled is seldom about this commit.
+    const double fatigue = 1 + static_cast<double>(station.values.size()) / 20;
+    built.consider(station.first, information(before) / fatigue);
     const double share = focus.shares[gap] / total;
-    built.consider(evidence.stations[gap].first, information(before));
-    if (share > 0) consider_new(fresh, evidence, gap, before, share);
+    if (share > 0 && !is_closed(evidence, gap)) {
+      consider_new(fresh, evidence, gap, before, share);
+      most_of_fresh = std::max(most_of_fresh, information(std::clamp(0.5, before, before + share)));
+    }
     before += share;
   }
-  if (fresh.worth < 0) return built.commit;
-  // How likely a commit is to build decides among new ones, but is no reason to stay.
-  const auto gap = std::ranges::lower_bound(evidence.stations, fresh.commit, {}, &Station::first) -
-                   evidence.stations.begin() - 1;
-  const double passed = std::accumulate(focus.shares.begin(), focus.shares.begin() + gap, 0.0);
-  const double worth =
-      information(std::clamp(0.5, passed / total, (passed + focus.shares[gap]) / total));
   // A build serves several values, so it weighs less than its cost.
-  return worth > built.worth * std::sqrt(1 + build_cost) ? fresh.commit : built.commit;
+  return most_of_fresh > std::max(built.worth * std::sqrt(1 + build_cost), 0.0) ? fresh.commit
+                                                                                : built.commit;
 }
 
 bool is_closed(const Evidence& evidence, std::size_t gap) {

@@ -44,17 +44,15 @@ std::vector<Stretch> likeliest(std::vector<Stretch> stretches, double confidence
 
 class Search {
  public:
-  Search(Evidence evidence, const core::SearchSettings& settings)
-      : evidence_(std::move(evidence)), settings_(settings) {
+  Search(Evidence evidence, const core::SearchSettings& settings, bool budget_spent)
+      : evidence_(std::move(evidence)), settings_(settings), spent_(budget_spent || stations().size() >= most_stations) {
     const Stretch all{1, evidence_.commits - 1, 1};
     finding_.stretches = finding_.suspects = {all};
   }
 
-  Finding run(bool budget_spent) && {
+  Finding run() && {
     decide();
-    if (finding_.next && (budget_spent || stations().size() >= most_stations)) {
-      give_up(sloping_ ? Doubt::gradual : Doubt::budget);
-    }
+    if (finding_.next && spent_) give_up(Doubt::budget);
     finding_.confidence = std::min(finding_.confidence, most_confidence);
     return std::move(finding_);
   }
@@ -126,18 +124,18 @@ class Search {
     }
     finding_.suspects = likeliest(finding_.stretches, settings_.target_confidence);
     finding_.confidence = density(finding_.suspects.front());
-    sloping_ = focus.steps > 1.9;
 
-    if (focus.size < gradual_share * std::abs(posterior.ends_difference) && sloping_) {
+    const bool several = focus.steps > 1.9;
+    if (several && focus.size < gradual_share * std::abs(posterior.ends_difference)) {
       return end_gradual(posterior);
     }
     const std::size_t gap = std::ranges::max_element(focus.shares) - focus.shares.begin();
     const Station& flank = less_measured(stations()[gap], stations()[gap + 1]);
-    if (is_closed(evidence_, gap) && focus.shares[gap] > 0.8) {
-      const std::size_t both = stations()[gap].values.size() + stations()[gap + 1].values.size();
-      if (flank.values.size() < std::max(least_values, both / 4)) return ask(flank);
-      if (focus.shares[gap] >= settings_.target_confidence) return end_at(posterior, gap);
-    }
+    const std::size_t both = stations()[gap].values.size() + stations()[gap + 1].values.size();
+    const bool near = is_closed(evidence_, gap) && focus.shares[gap] > 0.5;
+    if (near && flank.values.size() < std::max(least_values, both / 4)) return ask(flank);
+    if (near && focus.shares[gap] >= settings_.target_confidence) return end_at(posterior, gap);
+    if (spent_ && several) return end_gradual(posterior);
     finding_.next = most_telling(evidence_, focus, settings_.build_cost);
   }
 
@@ -166,15 +164,15 @@ class Search {
 
   Evidence evidence_;
   core::SearchSettings settings_;
+  bool spent_;
   Finding finding_;
-  bool sloping_ = false;  ///< There are several steps, and none is pinned down yet.
 };
 
 }  // namespace
 
 Finding search(std::size_t commits, std::span<const Probe> probes,
                const core::SearchSettings& settings) {
-  return Search(gather(commits, probes), settings).run(std::ssize(probes) >= settings.budget);
+  return Search(gather(commits, probes), settings, std::ssize(probes) >= settings.budget).run();
 }
 
 }  // namespace vkdyno::stats
