@@ -1,7 +1,7 @@
 find_package(Boost 1.88 CONFIG REQUIRED COMPONENTS filesystem process)
 find_package(CLI11 2.4 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 vkdyno_library(cli SOURCES ${sources} PUBLIC vkdyno_server
                PRIVATE Boost::filesystem Boost::process CLI11::CLI11)

@@ -20,6 +20,9 @@ class Checkout {
   /// main line when that is not called `main`, so that it becomes the project's main branch.
   std::optional<core::Commit> commit(const std::string& revision) const;
 
+  /// Just the full id; empty when the revision names no commit here.
+  std::string resolve(const std::string& revision) const;
+
   Finished git(std::vector<std::string> arguments) const;
 
  private:
@@ -27,7 +30,6 @@ class Checkout {
 
   /// The trimmed output; empty on failure.
   std::string ask(std::vector<std::string> arguments) const;
-  std::string resolve(const std::string& revision) const;
   /// The names of local and remote branches that pass a filter of `git for-each-ref`.
   std::vector<std::string> branches(const std::string& filter) const;
   std::string main_line() const;

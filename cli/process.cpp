@@ -46,8 +46,11 @@ class Capture {
 };
 
 struct DiesWithParent {
-  static boost::system::error_code on_exec_setup(auto&&...) {
+  bool own_group = false;
+
+  boost::system::error_code on_exec_setup(auto&&...) const {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (own_group) setsid();
     return {};
   }
 };
@@ -70,9 +73,11 @@ struct Process::State {
   Capture out;
   Capture err;
   std::optional<bp::process> child;
+  bool own_group = false;
 };
 
 Process::Process(const Launch& launch) : state_(std::make_unique<State>()) {
+  state_->own_group = launch.own_group;
   const std::string& name = launch.command.front();
   const auto refusal = [&](const std::string& cause) {
     return core::Error(core::ErrorKind::unavailable, std::format("cannot run {}: {}", name, cause));
@@ -88,7 +93,7 @@ Process::Process(const Launch& launch) : state_(std::make_unique<State>()) {
         state_->context, program, arguments,
         bp::process_stdio{nullptr, state_->out.descriptor(), state_->err.descriptor()},
         bp::process_start_dir(launch.folder.empty() ? "." : launch.folder.string()),
-        bp::process_environment(variables), DiesWithParent{});
+        bp::process_environment(variables), DiesWithParent{launch.own_group});
   } catch (const boost::system::system_error& error) {
     throw refusal(error.code().message());
   }
@@ -105,7 +110,7 @@ bool Process::running() {
 }
 
 void Process::signal(int number) {
-  if (running()) kill(id(), number);
+  if (running()) kill(state_->own_group ? -id() : id(), number);
 }
 
 std::string Process::out() const {

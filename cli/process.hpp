@@ -17,6 +17,7 @@ struct Launch {
   std::vector<std::string> command;  ///< The program, as a path or a name on PATH, then arguments.
   std::filesystem::path folder;      ///< Empty for the current one.
   Environment environment;
+  bool own_group = false;  ///< Process::signal() reaches its children too, and Ctrl-C does not.
 };
 
 struct Finished {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/codec.hpp"
@@ -40,6 +41,11 @@ struct ChangePoint : Movement {
   std::string reason;
   ReviewState state = ReviewState::open;
   std::string note;
+
+  /// The commits to bisect between.
+  std::pair<std::optional<std::string>, std::optional<std::string>> bracket() const {
+    return {surely_before ? surely_before : previous_commit, surely_after ? surely_after : commit};
+  }
 };
 
 /// The series that moved at one commit. The movement is that of the worst.

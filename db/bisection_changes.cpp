@@ -11,8 +11,7 @@ namespace vkdyno::db {
 namespace {
 
 std::vector<std::string> commits_around(Connection& connection, const core::ChangePoint& change) {
-  const auto good = change.surely_before ? change.surely_before : change.previous_commit;
-  const auto bad = change.surely_after ? change.surely_after : change.commit;
+  const auto [good, bad] = change.bracket();
   if (!good || !bad || good == bad) {
     throw core::field_error("change", "does not lie between two commits; give `commits`");
   }
