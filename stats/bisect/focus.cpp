@@ -58,7 +58,9 @@ void consider_new(Choice& choice, const Evidence& evidence, std::size_t gap, dou
 Focus focus_on_largest(const Posterior& posterior) {
   const double direction = posterior.ends_difference < 0 ? -1 : 1;
   const std::vector<Gap>& gaps = posterior.gaps;
-  const auto chance = [&](std::size_t gap) { return direction > 0 ? gaps[gap].up : gaps[gap].down; };
+  const auto chance = [&](std::size_t gap) {
+    return direction > 0 ? gaps[gap].up : gaps[gap].down;
+  };
   const std::size_t anchor =
       std::ranges::max_element(gaps, {}, [&](const Gap& gap) { return direction * gap.rise; }) -
       gaps.begin();
@@ -79,7 +81,8 @@ Focus focus_on_largest(const Posterior& posterior) {
   for (std::size_t gap = 0; gap < gaps.size(); ++gap) {
     focus.steps += chance(gap);
     if (focus.shares[gap] > 0) {
-      focus.size += focus.shares[gap] * direction * gaps[gap].rise / (gaps[gap].up + gaps[gap].down);
+      focus.size +=
+          focus.shares[gap] * direction * gaps[gap].rise / (gaps[gap].up + gaps[gap].down);
     }
   }
   return focus;

@@ -45,7 +45,9 @@ std::vector<Stretch> likeliest(std::vector<Stretch> stretches, double confidence
 class Search {
  public:
   Search(Evidence evidence, const core::SearchSettings& settings, bool budget_spent)
-      : evidence_(std::move(evidence)), settings_(settings), spent_(budget_spent || stations().size() >= most_stations) {
+      : evidence_(std::move(evidence)),
+        settings_(settings),
+        spent_(budget_spent || stations().size() >= most_stations) {
     const Stretch all{1, evidence_.commits - 1, 1};
     finding_.stretches = finding_.suspects = {all};
   }
