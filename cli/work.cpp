@@ -8,6 +8,7 @@
 #include "core/json.hpp"
 #include "core/kernel.hpp"
 #include "core/text.hpp"
+#include "engine/amber/parser/parse.hpp"
 #include "engine/engine.hpp"
 
 namespace vkdyno::cli {
@@ -79,19 +80,12 @@ class Reader {
     if (core::trim(work.amber).empty()) throw usage_error(work.name + " is empty");
     // A script's paths start at its own folder.
     Gatherer files({path.parent_path()});
-    for (const std::string_view line : core::split(work.amber, '\n')) {
-      if (line.find("FILE") == std::string_view::npos) continue;
-      const std::string spaced = core::printable(line);
-      for (const std::string_view word : core::split(spaced, ' ')) {
-        const bool quoted = word.size() > 2 && word.starts_with('"') && word.ends_with('"');
-        const auto key = core::path_from({}, quoted ? word.substr(1, word.size() - 2) : word);
-        const std::string* text = key ? files.add(*key) : nullptr;
-        if (text == nullptr) continue;
-        used_.insert(path.parent_path() / *key);
-        files.add_includes(*key, *text, {});
-      }
-    }
-    files.add_includes({}, work.amber, {});
+    const auto script = engine::amber::parse(work.name, work.amber, [&](const std::string& key) {
+      used_.insert(path.parent_path() / key);
+      return files.add(key);
+    });
+    for (const auto& source : script.sources) files.add_includes(source.path, source.text, {});
+    for (const auto& [key, text] : script.virtual_files) files.add_includes(key, text, {});
     work.files = files.take();
     return work;
   }

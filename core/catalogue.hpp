@@ -40,6 +40,8 @@ struct Suite {
 struct Catalogue {
   std::vector<BenchmarkInfo> benchmarks;  ///< Sorted by name.
   std::vector<Suite> suites;
+  /// Throws for an entry whose Amber script is faulty.
+  void (*check_script)(const Work&) = nullptr;
 };
 
 void describe(Codec& codec, ParamInfo& param);

@@ -109,6 +109,7 @@ class Selection {
  private:
   /// Two benchmarks of one name would share a series.
   void add_own(const Work& work) {
+    if (!work.amber.empty() && catalogue_.check_script) catalogue_.check_script(work);
     const auto& builtins = catalogue_.benchmarks;
     for (const auto& [name, params] :
          work.kernel ? kernel_cases(work, max_cases - std::min(expanded_, max_cases))

@@ -3,14 +3,16 @@
 #include <set>
 
 #include "core/selector.hpp"
+#include "engine/amber/tasks.hpp"
 #include "engine/benchmarks/benchmark.hpp"
 #include "engine/engine.hpp"
 
 namespace vkdyno::engine {
 namespace {
 
-std::vector<Task> entry_tasks(const core::Work& entry, core::Mode /*mode*/) {
+std::vector<Task> entry_tasks(const core::Work& entry, core::Mode mode) {
   if (entry.is_builtin()) return builtin_tasks({&entry, 1});
+  if (!entry.amber.empty()) return amber::tasks_of(entry, mode);
   return {};
 }
 

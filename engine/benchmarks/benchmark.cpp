@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/selector.hpp"
+#include "engine/amber/tasks.hpp"
 #include "engine/engine.hpp"
 
 namespace vkdyno::engine {
@@ -22,7 +23,7 @@ void add_once(std::vector<std::string>& names, const std::string& name) {
 }
 
 core::Catalogue make_catalogue() {
-  core::Catalogue catalogue;
+  core::Catalogue catalogue{.check_script = [](const core::Work& work) { amber::script_of(work); }};
   std::map<std::string, std::vector<core::Work>> suites;
   for (const Benchmark& benchmark : sorted_builtins()) {
     core::BenchmarkInfo info{.name = benchmark.name,

@@ -85,6 +85,7 @@ struct Plan {
 
   /// Runs once a job, before the first round, and may change the plan.
   std::function<void(Gpu&, Plan&)> rehearse;
+  bool checked = false;  ///< The rehearsal checks the timed steps' output, in place of `verify`.
   std::vector<std::string> warnings;
   std::vector<Floats> floats;  ///< What users' samples write. NaN or infinity there is a warning.
 
