@@ -5,14 +5,17 @@
 
 namespace vkdyno::cli {
 
-void MeasureOptions::declare(Options& options) {
+void MeasureOptions::declare(Options& options, WorkIs work_is) {
   options
       .argument("WORK", work,
                 "A suite (quick), a glob ('alu/*'), a name with parameters "
                 "('alu/fma{type=f32}'), a shader, a description, an Amber script, or a folder")
-      .required();
+      .is_required = work_is == WorkIs::required;
   options.option("--device", "PATTERN", device,
                  "Part of a device's name, its key, or a glob (default: a real GPU if any)");
+  options.option(
+      "--driver", "NAME", driver,
+      "A driver build; on this machine also its folder or manifest (default: the system's)");
   options.flag("--check", check, "Run each benchmark once, for correctness only")
       .excludes("--precision")
       .excludes("--budget")
@@ -29,9 +32,9 @@ void MeasureOptions::declare(Options& options) {
   shader.declare(options);
 }
 
-core::JobSpec MeasureOptions::spec(const std::filesystem::path& root) const {
+core::JobSpec MeasureOptions::settings() const {
   core::JobSpec spec;
-  spec.benchmarks = read_work(work, shader, root);
+  spec.driver = driver;
   spec.device = device;
   spec.mode = check ? core::Mode::check : core::Mode::measure;
   if (compile_only) spec.mode = core::Mode::compile;
@@ -42,6 +45,27 @@ core::JobSpec MeasureOptions::spec(const std::filesystem::path& root) const {
   if (precision) spec.precision = precision->value;
   spec.budget = budget;
   spec.rounds = rounds;
+  return spec;
+}
+
+core::JobSpec MeasureOptions::spec(const std::filesystem::path& root) const {
+  core::JobSpec job = settings();
+  job.benchmarks = read_work(work, shader, root);
+  return checked(job);
+}
+
+void VerdictOptions::declare(Options& options) {
+  options.option("--threshold", "PERCENT", threshold,
+                 "The smallest change that matters (default 1%)");
+  options.option("--alpha", "PERCENT", alpha, "The chance of any false alarm (default 0.5%)");
+}
+
+void VerdictOptions::apply(core::JobSpec& spec) const {
+  if (threshold) spec.threshold = threshold->value;
+  if (alpha) spec.alpha = alpha->value;
+}
+
+core::JobSpec checked(const core::JobSpec& spec) {
   return core::from_json<core::JobSpec>(core::to_json(spec));
 }
 

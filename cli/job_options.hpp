@@ -17,6 +17,7 @@ struct MeasureOptions {
   std::vector<std::string> work;
   ShaderOptions shader;
   std::string device;
+  std::string driver;
   bool check = false;
   bool compile_only = false;
   NamedValues better;
@@ -24,11 +25,27 @@ struct MeasureOptions {
   std::optional<core::Seconds> budget;
   std::optional<int> rounds;
 
-  void declare(Options& options);
+  enum class WorkIs { required, optional };
+  void declare(Options& options, WorkIs work_is = WorkIs::required);
+
+  /// The job without its benchmarks, unchecked.
+  core::JobSpec settings() const;
 
   /// Reads files from `root`. Throws for what the API would refuse for its form.
   core::JobSpec spec(const std::filesystem::path& root = ".") const;
 };
+
+/// What a verdict takes.
+struct VerdictOptions {
+  std::optional<Fraction> threshold;
+  std::optional<Fraction> alpha;
+
+  void declare(Options& options);
+  void apply(core::JobSpec& spec) const;
+};
+
+/// The job as the API would read it. Throws for what that would refuse for its form.
+core::JobSpec checked(const core::JobSpec& spec);
 
 /// Where the results belong in history.
 struct OriginOptions {

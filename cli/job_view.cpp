@@ -6,9 +6,11 @@
 #include <set>
 
 #include "cli/output.hpp"
+#include "cli/report_options.hpp"
 #include "core/table.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "stats/paired.hpp"
 
 namespace vkdyno::cli {
 namespace {
@@ -66,7 +68,8 @@ std::string results_text(const core::Job& job) {
     if (!result.reason.empty()) status += ' ' + footnotes.mark(result.reason);
     for (const std::string& warning : result.warnings) status += ' ' + footnotes.mark(warning);
     const bool shown = result.value.has_value();
-    table.add({core::case_label(result.benchmark, result.params), result.metric,
+    const std::string side = result.side ? std::format("{}: ", name_of(*result.side)) : "";
+    table.add({side + core::case_label(result.benchmark, result.params), result.metric,
                shown ? core::format_quantity(*result.value, result.unit) : "",
                shown && result.interval ? core::format_spread(*result.value, *result.interval) : "",
                shown && !result.rounds.empty() ? std::to_string(result.rounds.size()) : "",
@@ -97,8 +100,12 @@ std::string closing(const core::Job& job) {
 
 }  // namespace
 
-void JobView::declare(Options& options) {
+void JobView::declare_metric(Options& options) {
   options.option("--metric", "NAME", metrics, "Show only this metric; repeatable");
+}
+
+void JobView::declare(Options& options) {
+  declare_metric(options);
   options.flag("--json", json, "Print JSON, as the API does");
 }
 
@@ -111,21 +118,30 @@ void JobView::check_metrics(std::span<const std::string> known) const {
   }
 }
 
-void JobView::print(core::Job job) const {
+void JobView::filter(core::Job& job) const {
   const auto hidden = std::erase_if(job.results, [&](const core::Result& result) {
     return !metrics.empty() && result.status != Status::failed &&
            std::ranges::find(metrics, result.metric) == metrics.end();
   });
   if (hidden > 0 && job.results.empty()) note("No result has a metric that --metric names.");
+  if (hidden > 0) job.comparison = stats::compare_sides(job);
+}
+
+void JobView::print(core::Job job) const {
+  filter(job);
   cli::print(json ? core::to_json(job) + '\n' : job_text(job));
 }
 
 std::string job_text(const core::Job& job) {
-  return heading(job) + (job.results.empty() ? "" : '\n' + results_text(job) + '\n') + closing(job);
+  std::string text = heading(job);
+  if (!job.results.empty()) text += '\n' + results_text(job) + '\n';
+  if (job.comparison) text += api::render(*job.comparison, api::ComparisonFormat::table) + '\n';
+  return text + closing(job);
 }
 
 Exit exit_for(const core::Job& job) {
-  if (job.state == core::JobState::succeeded) return Exit::fine;
+  if (job.state == core::JobState::succeeded)
+    return job.comparison ? exit_for(*job.comparison) : Exit::fine;
   return job.state == core::JobState::failed && job.error.empty() ? Exit::finding : Exit::trouble;
 }
 

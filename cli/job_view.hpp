@@ -16,18 +16,20 @@ struct JobView {
   bool json = false;
 
   void declare(Options& options);
+  void declare_metric(Options& options);
 
   /// Throws when --metric names one that is not known.
   void check_metrics(std::span<const std::string> known) const;
 
   /// --metric never hides a failure.
+  void filter(core::Job& job) const;
   void print(core::Job job) const;
 };
 
 /// A heading, the table of results, and every warning and cause of failure.
 std::string job_text(const core::Job& job);
 
-/// The status with which a command that waited for this job exits.
+/// The status with which a command that waited for this job exits. A regression is a finding.
 Exit exit_for(const core::Job& job);
 
 /// Its name and driver.

@@ -1,9 +1,8 @@
 #include <algorithm>
 
-#include "cli/interrupt.hpp"
 #include "cli/job_options.hpp"
 #include "cli/job_view.hpp"
-#include "cli/progress.hpp"
+#include "cli/local_job.hpp"
 #include "core/selector.hpp"
 #include "engine/engine.hpp"
 
@@ -22,39 +21,15 @@ std::vector<std::string> metrics_of(const core::JobSpec& spec) {
   return metrics;
 }
 
-core::Device choose_device(const engine::Setup& setup, const std::string& pattern) {
-  const std::vector<core::Device> devices = engine::list_devices(setup);
-  const std::vector<core::Device> matches = core::match_devices(devices, pattern);
-  if (matches.empty()) throw usage_error(core::no_matching_device(devices, pattern));
-  return matches.front();
-}
-
-core::Job run_here(const core::JobSpec& spec) {
-  core::Job job{.origin = static_cast<const core::Origin&>(spec),
-                .request = spec,
-                .created_at = core::now(),
-                .attempts = 1};
-  const engine::Setup setup = engine::default_setup();
-  const core::Device device = choose_device(setup, spec.device);
-
-  const Interrupt interrupt;
-  ProgressDisplay display;
-  job.started_at = core::now();
-  static_cast<core::Outcome&>(job) =
-      engine::run_job(setup, device, spec, {}, interrupt.token(),
-                      [&](const core::Progress& progress) { display.show(progress, spec.rounds); });
-  job.finished_at = core::now();
-  job.state = interrupt.token().stop_requested() ? core::JobState::cancelled : job.final_state();
-  return job;
-}
-
 }  // namespace
 
 Exit run_command(Options& options) {
   MeasureOptions measure;
+  engine::Setup setup = engine::default_setup();
   JobView view;
   bool samples = false;
   measure.declare(options);
+  declare_drivers(options, setup);
   view.declare(options);
   options.flag("--samples", samples, "With --json, add every timed sample");
   options.footer(
@@ -64,6 +39,7 @@ Exit run_command(Options& options) {
   options.parse();
   if (samples && !view.json) throw usage_error("--samples needs --json");
 
+  measure.driver = local_driver(setup, measure.driver);
   const core::JobSpec spec = measure.spec();
   const std::vector<std::string> metrics = metrics_of(spec);
   // Only running tells what else has metrics.
@@ -71,7 +47,7 @@ Exit run_command(Options& options) {
       std::ranges::all_of(spec.benchmarks, &core::Work::is_builtin)) {
     view.check_metrics(metrics);
   }
-  core::Job job = run_here(spec);
+  core::Job job = run_here(setup, spec);
   if (!samples) {
     for (core::Result& result : job.results) result.samples_ns.clear();
   }

@@ -1,5 +1,6 @@
 #include <format>
 
+#include "cli/local_job.hpp"
 #include "cli/service_options.hpp"
 #include "server/daemon.hpp"
 
@@ -14,6 +15,7 @@ Exit serve_command(Options& options) {
                  std::format("A loopback address; port 0 takes a free one (default {})",
                              server::default_listen));
   data.declare(options);
+  declare_drivers(options, daemon.setup);
   options.flag("--no-worker", no_worker, "Run no jobs on this machine");
   options.option("--host-name", "NAME", daemon.setup.host,
                  "This machine's name in history; set it where the real one changes");
@@ -28,6 +30,7 @@ Exit serve_command(Options& options) {
   options.parse();
 
   if (daemon.setup.host.empty()) throw usage_error("--host-name: must not be empty");
+  check_drivers(daemon.setup);
   log.apply();
   daemon.data = data.folder();
   daemon.workers = !no_worker;

@@ -43,18 +43,22 @@ void describe_pairing(Codec& codec, JobSpec& spec) {
 }  // namespace
 
 SideSpec JobSpec::side(Side which) const {
-  SideSpec own = (which == Side::base ? base : head).value_or(SideSpec{});
-  if (!own.commit) own.commit = commit;
-  if (own.driver.empty()) own.driver = driver;
-  if (own.benchmarks.empty()) own.benchmarks = benchmarks;
-  return own;
+  const auto& own = which == Side::base ? base : head;
+  return {own && own->commit ? own->commit : commit, driver_of(which), work_of(which)};
+}
+
+const std::string& JobSpec::driver_of(Side which) const {
+  const auto& own = which == Side::base ? base : head;
+  return own && !own->driver.empty() ? own->driver : driver;
+}
+
+const std::vector<Work>& JobSpec::work_of(Side which) const {
+  const auto& own = which == Side::base ? base : head;
+  return own && !own->benchmarks.empty() ? own->benchmarks : benchmarks;
 }
 
 std::vector<std::string> JobSpec::drivers() const {
-  std::set<std::string> names;
-  for (const auto* own : {&base, &head}) {
-    names.insert(*own && !(*own)->driver.empty() ? (*own)->driver : driver);
-  }
+  std::set names{driver_of(Side::base), driver_of(Side::head)};
   names.erase("");
   return {names.begin(), names.end()};
 }

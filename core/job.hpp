@@ -68,6 +68,8 @@ struct JobSpec : Origin {
   bool is_paired() const { return base || head; }
   /// One side of a paired job, with the job's own settings filled in.
   SideSpec side(Side which) const;
+  const std::string& driver_of(Side which) const;
+  const std::vector<Work>& work_of(Side which) const;
   /// The named drivers that it needs, sorted, each once.
   std::vector<std::string> drivers() const;
   Criteria criteria() const;

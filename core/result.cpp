@@ -28,6 +28,9 @@ void describe(Codec& codec, Result& result) {
                  values);
   codec.optional("interval", result.interval, "The value's 95% interval; it needs two rounds.");
   codec.optional("rounds", result.rounds, "One value for each independent run.", values);
+  codec.sparse(
+      "adaptive", result.adaptive,
+      "The rounds decided when to stop, and the interval is widened to hold all the same.");
   codec.optional("verified", result.verified, "The output was checked against a reference.");
   codec.sparse("exact", result.exact, "A count with no noise, so that any change is real.");
   codec.optional("warnings", result.warnings, "What to know before trusting it.", warnings);

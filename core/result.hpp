@@ -42,6 +42,7 @@ struct Result : Quantity {
   std::optional<double> value;
   std::optional<Interval> interval;
   std::vector<double> rounds;
+  bool adaptive = false;
   bool verified = false;
   bool exact = false;
   std::vector<std::string> warnings;

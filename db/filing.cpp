@@ -95,7 +95,8 @@ std::int64_t Filing::find_or_add(const core::Result& result, std::size_t ordinal
                               project_, device_, variant_, result.benchmark, params, result.metric,
                               result.unit, result.better, measured, measured ? result.size : 0);
   }
-  if (!best->measured || (result.size != 0 && result.size != best->size)) {
+  // A paired job's size suits two sides, and must not move the trend's.
+  if (!best->measured || (result.size != 0 && result.size != best->size && !result.side)) {
     connection_.run("UPDATE series SET unit = ?, better = ?, measured = 1, size = ? WHERE id = ?",
                     result.unit, result.better, result.size, best->id);
   }

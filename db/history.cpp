@@ -20,13 +20,6 @@ Blob packed(const std::vector<double>& values) {
   return {{reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)}};
 }
 
-std::vector<double> unpacked(Blob blob) {
-  std::vector<double> values(blob.bytes.size() / sizeof(double));
-  if (!values.empty())
-    std::memcpy(values.data(), blob.bytes.data(), values.size() * sizeof(double));
-  return values;
-}
-
 std::optional<std::int64_t> text_id(Connection& connection, const std::string& text) {
   if (text.empty()) return std::nullopt;
   const auto id = connection.one<std::int64_t>("SELECT id FROM texts WHERE text = ?", text);
@@ -67,7 +60,7 @@ void store_results(Connection& connection, std::int64_t job, const core::Origin&
 
   Filing filing(connection, job, project, device.id.value(), origin.variant);
   auto insert = connection.query(
-      "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+      "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   for (std::size_t ordinal = 0; ordinal < results.size(); ++ordinal) {
     const core::Result& result = results[ordinal];
     const auto [low, high] = result.interval.value_or(core::Interval{});
@@ -80,7 +73,7 @@ void store_results(Connection& connection, std::int64_t job, const core::Origin&
             result.clock_reference_ns, packed(result.rounds),
             when(!result.reason.empty(), result.reason),
             result.warnings.empty() ? std::nullopt : std::optional(core::to_json(result.warnings)),
-            result.side)
+            result.side, result.adaptive)
         .run();
     if (!result.samples_ns.empty()) {
       connection.run("INSERT INTO samples VALUES (?, ?, ?)", job, ordinal,
@@ -90,12 +83,19 @@ void store_results(Connection& connection, std::int64_t job, const core::Origin&
   add_job_points(connection, job);
 }
 
+std::vector<double> unpacked(Blob blob) {
+  std::vector<double> values(blob.bytes.size() / sizeof(double));
+  if (!values.empty())
+    std::memcpy(values.data(), blob.bytes.data(), values.size() * sizeof(double));
+  return values;
+}
+
 std::vector<core::Result> load_results(Connection& connection, std::int64_t job,
                                        bool with_samples) {
   std::vector<core::Result> results;
   auto rows = connection.query(R"(
     SELECT series_id, benchmark, metric, unit, better, status, value, low, high, definition,
-           text, verified, exact, results.size, clock_ns, rounds, reason, side, params,
+           text, verified, exact, results.size, clock_ns, rounds, reason, side, adaptive, params,
            coalesce(warnings, '[]')
     FROM results JOIN series ON series.id = series_id LEFT JOIN texts ON texts.id = shader_id
     WHERE job_id = ? ORDER BY ordinal)",
@@ -108,11 +108,11 @@ std::vector<core::Result> load_results(Connection& connection, std::int64_t job,
     rows.into(result.series, result.benchmark, result.metric, result.unit, result.better,
               result.status, result.value, low, high, result.definition, result.shader_hash,
               result.verified, result.exact, result.size, result.clock_reference_ns, rounds,
-              result.reason, result.side);
-    result.params = rows.json<core::Params>(18);
+              result.reason, result.side, result.adaptive);
+    result.params = rows.json<core::Params>(19);
     if (low) result.interval = {*low, high};
     result.rounds = unpacked(rounds);
-    result.warnings = rows.json<std::vector<std::string>>(19);
+    result.warnings = rows.json<std::vector<std::string>>(20);
   }
   if (with_samples) {
     auto samples = connection.query("SELECT ordinal, ns FROM samples WHERE job_id = ?", job);

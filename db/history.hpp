@@ -22,6 +22,9 @@ void store_results(Connection& connection, std::int64_t job, const core::Origin&
                    const core::Device& device, core::Time time,
                    std::span<const core::Result> results);
 
+/// A result's `rounds` column.
+std::vector<double> unpacked(Blob blob);
+
 /// A job's results as they were stored, in order, each with its `series`.
 std::vector<core::Result> load_results(Connection& connection, std::int64_t job, bool with_samples);
 

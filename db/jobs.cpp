@@ -6,6 +6,7 @@
 #include "core/json.hpp"
 #include "db/devices.hpp"
 #include "db/history.hpp"
+#include "stats/paired.hpp"
 
 namespace vkdyno::db {
 namespace {
@@ -35,6 +36,7 @@ core::Job load_job(Connection& connection, std::int64_t id, Detail detail) {
 
   job.request = load_request(connection, id);
   job.results = load_results(connection, id, detail == Detail::samples);
+  job.comparison = stats::compare_sides(job);
   return job;
 }
 

@@ -2,7 +2,10 @@
 
 #include <limits>
 #include <map>
+#include <set>
 
+#include "db/devices.hpp"
+#include "db/history.hpp"
 #include "db/repeats.hpp"
 #include "db/trend.hpp"
 
@@ -28,7 +31,8 @@ bool has_values(const stats::Pair& pair) {
 stats::Drift drift_of(Connection& connection, const stats::Pair& pair, const Past& past) {
   if (!has_values(pair) || (pair.base->exact && pair.head->exact)) return {};
   auto rows = connection.query(R"(
-    SELECT value, low, high, rounds, definition, shader_id, driver_id, commit_id FROM points
+    SELECT value, low, high, rounds, definition, shader_id, driver_id, commit_id, adaptive
+    FROM points
     WHERE series_id = ? AND by_commit = ? AND rank <= ? AND value IS NOT NULL
       AND commit_id NOT IN (?, ?) AND job_id NOT IN (?, ?)
     ORDER BY rank DESC, commit_id DESC, job_id DESC)",
@@ -41,22 +45,45 @@ stats::Drift drift_of(Connection& connection, const stats::Pair& pair, const Pas
     const auto commit = rows.get<std::int64_t>(7);
     group.clear();
     do {
-      group.offer(rows);
+      group.offer(rows, rows.get<bool>(8));
       more = rows.step();
     } while (more && commit != 0 && rows.get<std::int64_t>(7) == commit);
     if (group.definition() != pair.base->definition) break;
     history.push_back(stats::summarize(group.readings()));
   }
-  return stats::learn_drift(history);
+  stats::Drift drift = stats::learn_drift(history);
+  drift.shares_host = pair.drift.shares_host;
+  return drift;
+}
+
+std::set<std::int64_t> cpu_devices(Connection& connection) {
+  std::set<std::int64_t> ids;
+  for (const core::Device& device : list_devices(connection)) {
+    if (device.type == core::DeviceType::cpu) ids.insert(*device.id);
+  }
+  return ids;
+}
+
+/// By the id of their text.
+std::map<std::int64_t, std::optional<core::Driver>> drivers_at(Connection& connection,
+                                                               std::int64_t commit) {
+  std::map<std::int64_t, std::optional<core::Driver>> drivers;
+  auto rows = connection.query(
+      "SELECT DISTINCT id, text FROM runs JOIN texts ON id = driver_id WHERE commit_id = ?",
+      commit);
+  while (rows.step()) drivers[rows.get<std::int64_t>(0)] = rows.json<core::Driver>(1);
+  return drivers;
 }
 
 /// By series. The newest result decides whether the series is `ok` at the commit.
-std::map<std::int64_t, stats::Side> sides_at(Connection& connection, std::int64_t commit) {
+std::map<std::int64_t, stats::Side> sides_at(Connection& connection, std::int64_t commit,
+                                             bool with_rounds) {
+  auto drivers = drivers_at(connection, commit);
   std::map<std::int64_t, stats::Side> sides;
   std::map<std::int64_t, RepeatGroup> groups;
   auto rows = connection.query(R"(
     SELECT value, low, high, length(rounds) / 8, definition, shader_id, driver_id, series_id,
-           status, reason, exact
+           status, reason, exact, adaptive, size, clock_ns, rounds
     FROM runs CROSS JOIN results USING (job_id)
     WHERE commit_id = ? AND NOT aside AND (value IS NOT NULL OR status <> 'ok')
     ORDER BY runs.job_id DESC)",
@@ -64,10 +91,24 @@ std::map<std::int64_t, stats::Side> sides_at(Connection& connection, std::int64_
   while (rows.step()) {
     const auto series = rows.get<std::int64_t>(7);
     const auto status = rows.get<core::Status>(8);
-    const auto side = sides.try_emplace(series, stats::Side{status, rows.get<std::string>(9),
-                                                            rows.get<int>(4), rows.get<bool>(10)});
-    if (status == core::Status::ok && side.first->second.status == status) {
-      groups[series].offer(rows);
+    const auto [entry, is_newest] = sides.try_emplace(series);
+    stats::Side& side = entry->second;
+    if (is_newest) {
+      side = {.status = status,
+              .reason = rows.get<std::string>(9),
+              .definition = rows.get<int>(4),
+              .exact = rows.get<bool>(10),
+              .driver = drivers[rows.get<std::int64_t>(6)],
+              .size = rows.get<std::int64_t>(12),
+              .clock_ns = rows.get<double>(13)};
+    }
+    if (status != core::Status::ok || side.status != status) continue;
+    RepeatGroup& group = groups[series];
+    const std::size_t counted = group.readings().size();
+    group.offer(rows, rows.get<bool>(11));
+    if (with_rounds && group.readings().size() > counted) {
+      const std::vector<double> rounds = unpacked(rows.get<Blob>(14));
+      side.rounds.insert(side.rounds.begin(), rounds.begin(), rounds.end());
     }
   }
   for (const auto& [series, group] : groups) sides[series].readings = group.readings();
@@ -77,20 +118,23 @@ std::map<std::int64_t, stats::Side> sides_at(Connection& connection, std::int64_
 }  // namespace
 
 std::vector<stats::Pair> pair_commits(Connection& connection, const StoredCommit& base,
-                                      const StoredCommit& head, const SeriesFilter& filter) {
+                                      const StoredCommit& head, const SeriesFilter& filter,
+                                      bool with_rounds) {
   std::map<std::int64_t, stats::Pair> by_series;
-  for (auto& [series, side] : sides_at(connection, base.id))
+  for (auto& [series, side] : sides_at(connection, base.id, with_rounds))
     by_series[series].base = std::move(side);
-  for (auto& [series, side] : sides_at(connection, head.id))
+  for (auto& [series, side] : sides_at(connection, head.id, with_rounds))
     by_series[series].head = std::move(side);
 
   const SeriesMatcher matches(connection, filter);
+  const std::set<std::int64_t> cpus = cpu_devices(connection);
   const Past past{.rank = base.rank, .commits = {base.id, head.id}};
   std::vector<stats::Pair> pairs;
   pairs.reserve(by_series.size());
   for (auto& [series, pair] : by_series) {
     pair.series = load_series(connection, series);
     if (!matches(pair.series)) continue;
+    pair.drift.shares_host = cpus.contains(pair.series.device_id);
     pair.drift = drift_of(connection, pair, past);
     pairs.push_back(std::move(pair));
   }

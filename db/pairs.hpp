@@ -11,9 +11,11 @@
 
 namespace vkdyno::db {
 
-/// Every clean job of each commit counts, on whatever branch it ran.
+/// Every clean job of each commit counts, on whatever branch it ran. Sides have their rounds only
+/// `with_rounds`.
 std::vector<stats::Pair> pair_commits(Connection& connection, const StoredCommit& base,
-                                      const StoredCommit& head, const SeriesFilter& filter);
+                                      const StoredCommit& head, const SeriesFilter& filter,
+                                      bool with_rounds = false);
 
 /// The jobs are stored ones, with their results.
 std::vector<stats::Pair> pair_jobs(Connection& connection, const core::Job& base,

@@ -15,7 +15,7 @@ void add_job_points(Connection& connection, std::int64_t job) {
   const int added = connection.run(R"(
     INSERT OR IGNORE INTO points
     SELECT series_id, by_commit, rank, commit_id, job_id, value, low, high, rounds, definition,
-           shader_id, driver_id
+           shader_id, driver_id, adaptive
     FROM placed_results WHERE job_id = ? AND on_main)",
                                    job);
   if (added > 0) note_added_points(connection, job);

@@ -2,8 +2,8 @@
 
 namespace vkdyno::db {
 
-void RepeatGroup::offer(const Statement& row) {
-  stats::Reading reading;
+void RepeatGroup::offer(const Statement& row, bool adaptive) {
+  stats::Reading reading{.adaptive = adaptive};
   std::optional<double> low;
   double high = 0;
   Build build;

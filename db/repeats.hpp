@@ -14,7 +14,7 @@ namespace vkdyno::db {
 class RepeatGroup {
  public:
   /// The row must begin: value, low, high, rounds, definition, shader_id, driver_id.
-  void offer(const Statement& row);
+  void offer(const Statement& row, bool adaptive = false);
 
   const std::vector<stats::Reading>& readings() const { return readings_; }
   int definition() const { return build_.definition; }

@@ -16,6 +16,12 @@
 
 namespace vkdyno::engine {
 
+/// The named build that a setup's runners load. See engine/drivers.hpp.
+struct ChosenDriver {
+  std::string name;
+  std::string settings;  ///< Part of its `build`, since they change the code that it makes.
+};
+
 /// What the engine needs from the machine that it runs on.
 struct Setup {
   std::filesystem::path runner;    ///< The runner's executable.
@@ -25,6 +31,9 @@ struct Setup {
   std::filesystem::path locks;     ///< Holds a lock file for each device.
   std::map<std::string, std::string> environment;  ///< Set for runners, on top of our own.
   core::Seconds step_deadline{30};                 ///< A child that is silent for longer has hung.
+  std::filesystem::path drivers;  ///< Holds a folder for each driver build that jobs can name.
+  std::map<std::string, std::filesystem::path> local_drivers;  ///< More of them, from anywhere.
+  ChosenDriver driver;
 };
 
 /// The programs beside this one, the user's cache folder, the machine's name, and for locks
@@ -42,7 +51,8 @@ using ProgressSink = std::function<void(const core::Progress&)>;
 
 /// Runs a job, waiting first for any other job on that device of this host. What goes wrong with a
 /// benchmark is in its result, and what keeps the whole job from running is in `error`. After a
-/// stop request it returns promptly, with the results that are complete.
+/// stop request it returns promptly, with the results that are complete. A named driver that is
+/// missing or does not load is such an error; no other takes its place.
 ///
 /// Throws only for a job that select_cases() refuses.
 core::Outcome run_job(const Setup& setup, const core::Device& device, const core::JobSpec& spec,

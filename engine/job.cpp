@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <deque>
 #include <format>
 #include <memory>
 #include <thread>
@@ -10,6 +11,7 @@
 #include "core/file_lock.hpp"
 #include "core/version.hpp"
 #include "engine/compiler/compiler.hpp"
+#include "engine/drivers.hpp"
 #include "engine/measure/rounds.hpp"
 #include "engine/runner/runner.hpp"
 #include "engine/tasks.hpp"
@@ -55,6 +57,36 @@ class Runners {
   std::unique_ptr<Runner> next_;
 };
 
+/// The device under one driver: a named build, or the system's.
+class DriverRig {
+ public:
+  DriverRig(const Setup& setup, const std::string& driver, core::Device device, Compiler& compiler,
+            const std::stop_token& stop)
+      : setup_(with_driver(setup, driver)),
+        device_(std::move(device)),
+        runners_(setup_, device_, stop),
+        rig_{[this]() -> Gpu& { return fresh(); },
+             [&compiler](const Shader& shader) { return compiler.compile(shader); }} {
+    if (!driver.empty()) device_.driver.reset();
+  }
+
+  const Rig* rig() const { return &rig_; }
+
+ private:
+  Gpu& fresh() {
+    try {
+      return runners_.fresh();
+    } catch (const core::Error& error) {
+      throw driver_error(setup_.driver.name, error);
+    }
+  }
+
+  Setup setup_;
+  core::Device device_;
+  Runners runners_;
+  Rig rig_;
+};
+
 /// False after a stop request.
 bool wait_for(const core::FileLock& lock, const std::stop_token& stop) {
   while (!stop.stop_requested()) {
@@ -68,7 +100,8 @@ bool wait_for(const core::FileLock& lock, const std::stop_token& stop) {
 
 core::Outcome run_tasks(const Setup& setup, const core::Device& device, std::span<const Task> tasks,
                         const core::JobSpec& spec, const core::Sizes& sizes,
-                        const std::stop_token& stop, const ProgressSink& on_progress) {
+                        const std::stop_token& stop, const ProgressSink& on_progress,
+                        std::span<const Task> head) {
   core::Outcome outcome;
   try {
     const core::FileLock lock(lock_file(setup, device.key));
@@ -77,16 +110,23 @@ core::Outcome run_tasks(const Setup& setup, const core::Device& device, std::spa
                    .current = "waiting for another job on this device"});
     }
     if (wait_for(lock, stop)) {
-      Runners runners(setup, device, stop);
       Compiler compiler(setup, stop);
-      const Rig rig{[&]() -> Gpu& { return runners.fresh(); },
-                    [&](const Shader& shader) { return compiler.compile(shader); }};
-      outcome = run_rounds(rig, tasks, spec, sizes, on_progress);
+      const std::string base_driver = spec.driver_of(core::Side::base);
+      const std::string head_driver = spec.driver_of(core::Side::head);
+      std::deque<DriverRig> rigs;
+      rigs.emplace_back(setup, base_driver, device, compiler, stop);
+      if (head_driver != base_driver) rigs.emplace_back(setup, head_driver, device, compiler, stop);
+      std::vector<Entry> entries{{rigs.front().rig(), tasks}};
+      if (spec.is_paired()) entries.push_back({rigs.back().rig(), head});
+      outcome = run_rounds(entries, spec, sizes, on_progress);
     }
   } catch (const core::Error& error) {
     outcome.error = error.what();
   }
-  if (!outcome.device) outcome.device = device;
+  if (!outcome.device) {
+    outcome.device = device;
+    if (!spec.drivers().empty()) outcome.device->driver.reset();
+  }
   outcome.vkdyno_version = core::version();
   return outcome;
 }
@@ -94,8 +134,9 @@ core::Outcome run_tasks(const Setup& setup, const core::Device& device, std::spa
 core::Outcome run_job(const Setup& setup, const core::Device& device, const core::JobSpec& spec,
                       const core::Sizes& sizes, const std::stop_token& stop,
                       const ProgressSink& on_progress) {
-  return run_tasks(setup, device, tasks_of(spec.benchmarks, spec.mode), spec, sizes, stop,
-                   on_progress);
+  const auto tasks = [&](core::Side side) { return tasks_of(spec.work_of(side), spec.mode); };
+  return run_tasks(setup, device, tasks(core::Side::base), spec, sizes, stop, on_progress,
+                   spec.is_paired() ? tasks(core::Side::head) : std::vector<Task>());
 }
 
 }  // namespace vkdyno::engine

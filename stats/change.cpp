@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stats/sequential.hpp"
 #include "stats/student.hpp"
 
 namespace vkdyno::stats {
@@ -13,6 +14,10 @@ namespace {
 constexpr double assumed_drift = 0.25;
 /// What that assumption is worth against evidence, in degrees of freedom.
 constexpr double assumed_freedom = 4;
+/// A CPU's neighbours can slow all of a job's rounds alike, so its rounds say little of its drift.
+/// This much is assumed on top, and is given up as evidence grows to `host_evidence`.
+constexpr double host_drift = 0.05;
+constexpr double host_evidence = 10;
 
 double square(double value) {
   return value * value;
@@ -38,14 +43,35 @@ std::optional<double> Change::relative() const {
 
 std::optional<core::Interval> Change::interval(double confidence) const {
   if (!variance) return std::nullopt;
-  const double reach = student_reach(confidence, variance->freedom) * std::sqrt(variance->size);
+  const auto errors = sequential ? sequential_reach(confidence, variance->freedom + 1)
+                                 : student_reach(confidence, variance->freedom);
+  if (!errors) return std::nullopt;
+  const double reach = *errors * std::sqrt(variance->size);
   if (scale == Scale::absolute && (effect != 0 || reach != 0)) return std::nullopt;
   return core::Interval{as_fraction(scale, effect - reach), as_fraction(scale, effect + reach)};
 }
 
 double Change::p_value() const {
   if (variance->size == 0) return effect == 0 ? 1 : 0;
-  return student_p(effect / std::sqrt(variance->size), variance->freedom);
+  const double t = effect / std::sqrt(variance->size);
+  return sequential ? sequential_p(t, variance->freedom + 1) : student_p(t, variance->freedom);
+}
+
+Change paired_change(std::span<const double> base, std::span<const double> head, bool sequential) {
+  const std::size_t count = std::min(base.size(), head.size());
+  const double level = std::abs(estimate(base.first(count)).value);
+  const bool positive = std::ranges::min(base) > 0 && std::ranges::min(head) > 0;
+  Change change{.scale = positive ? Change::Scale::log_ratio : exact_change(level, 0).scale,
+                .sequential = sequential};
+  const double unit = change.scale == Change::Scale::fraction ? level : 1;
+  std::vector<double> effects(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    effects[i] = positive ? std::log(head[i] / base[i]) : (head[i] - base[i]) / unit;
+  }
+  const Estimate mean = estimate(effects);
+  change.effect = mean.value;
+  change.variance = variance_of({mean, static_cast<int>(count)});
+  return change;
 }
 
 Change exact_change(double base, double head) {
@@ -94,6 +120,10 @@ Change unpaired_change(std::span<const Reading> base, std::span<const Reading> h
   }
   if (drift.freedom > 0) {
     change.variance = *change.variance + Variance{drift.excess() * weight, drift.freedom};
+  }
+  if (drift.shares_host && drift.freedom < host_evidence) {
+    const double size = square(host_drift) * (1 - drift.freedom / host_evidence);
+    change.variance = *change.variance + Variance{size * weight, assumed_freedom + drift.freedom};
   }
   return change;
 }

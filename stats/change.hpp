@@ -1,4 +1,4 @@
-// The relative change between two sides that were measured at different times.
+// The relative change between two sides, and how well it is known.
 #pragma once
 
 #include <optional>
@@ -22,6 +22,7 @@ struct Change {
   Scale scale = Scale::log_ratio;
   double effect = 0;
   std::optional<Variance> variance;  ///< Of `effect`. Empty when nothing shows the noise.
+  bool sequential = false;  ///< Its rounds went on until they showed something. See sequential.hpp.
 
   /// 0.05 is +5%.
   std::optional<double> relative() const;
@@ -32,6 +33,9 @@ struct Change {
 
 /// Each side is the repeats of one thing. `drift` is what the series' history shows, without them.
 Change unpaired_change(std::span<const Reading> base, std::span<const Reading> head, Drift drift);
+
+/// From the ratio in each round; the nth rounds of the two belong together.
+Change paired_change(std::span<const double> base, std::span<const double> head, bool sequential);
 
 /// Between counts that have no noise.
 Change exact_change(double base, double head);

@@ -21,6 +21,9 @@ struct Side {
   bool exact = false;
   std::vector<Reading> readings;  ///< One for each repeat, when it is `ok`.
   std::vector<double> rounds;     ///< Only to be shown in the row; it may be left empty.
+  std::optional<core::Driver> driver;
+  std::int64_t size = 0;
+  double clock_ns = 0;  ///< The reference kernel's time, where there is one.
 };
 
 struct Pair {
@@ -28,10 +31,19 @@ struct Pair {
   std::optional<Side> base;
   std::optional<Side> head;
   Drift drift;
+  bool paired = false;      ///< The sides took turns, and have their rounds.
+  std::string head_case;    ///< Where the head has another benchmark or other parameters.
+  std::string head_device;  ///< Where it ran on another device.
 };
 
+core::Series series_of(const core::Job& job, const core::Result& result);
+Side side_of(const core::Result& result, const std::optional<core::Driver>& driver);
+
+/// Whether compare() can do more than list it as missing.
+bool makes_row(const Pair& pair);
+
 /// Matches results by benchmark, parameters, metric, unit and direction. A pair's series is the
-/// base's. Results that were only checked are left out.
+/// base's. Results that were only checked are left out. A paired job stands for its head.
 std::vector<Pair> pair_jobs(const core::Job& base, const core::Job& head);
 
 /// Worst rows first. Throws when no pair can be compared. The caller names the sides.

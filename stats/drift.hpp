@@ -12,8 +12,9 @@ namespace vkdyno::stats {
 /// Evidence, as sums of squares relative to the series' level.
 struct Drift {
   double freedom = 0;
-  double observed = 0;   ///< What jobs differed by.
-  double explained = 0;  ///< What their own intervals would have them differ by.
+  double observed = 0;       ///< What jobs differed by.
+  double explained = 0;      ///< What their own intervals would have them differ by.
+  bool shares_host = false;  ///< The device is a CPU, which all else on its machine slows down.
 
   /// Adds what jobs that measured the same thing show.
   void add(const Repeats& repeats);

@@ -1,5 +1,6 @@
 #include "stats/estimate.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "stats/student.hpp"
@@ -16,7 +17,21 @@ Estimate estimate(std::span<const double> rounds) {
   double squares = 0;
   for (const double round : rounds) squares += (round - mean) * (round - mean);
   const double reach = student_reach(0.95, n - 1) * std::sqrt(squares / (n - 1) / n);
-  return {mean, core::Interval{mean - reach, mean + reach}};
+  return {mean, around(mean, reach, std::ranges::min(rounds) < 0)};
+}
+
+core::Interval around(double mean, double reach, bool any_negative) {
+  return {any_negative ? mean - reach : std::max(mean - reach, 0.0), mean + reach};
+}
+
+double reach_of(const Estimate& estimate) {
+  const auto [low, high] = *estimate.interval;
+  return std::max((high - low) / 2, low == 0 ? high - estimate.value : 0);
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
 }  // namespace vkdyno::stats

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "core/interval.hpp"
 
@@ -15,5 +16,15 @@ struct Estimate {
 
 /// The mean and Student's interval. There must be at least one round.
 Estimate estimate(std::span<const double> rounds);
+
+/// The interval that reaches this far to each side of the values' mean. Where none of them is
+/// negative it ends at zero, below which a time or a rate cannot be.
+core::Interval around(double mean, double reach, bool any_negative);
+
+/// How far an interval from around() reaches.
+double reach_of(const Estimate& estimate);
+
+/// The middle value. There must be one.
+double median(std::vector<double> values);
 
 }  // namespace vkdyno::stats

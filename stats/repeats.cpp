@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stats/stopping.hpp"
 #include "stats/student.hpp"
 
 namespace vkdyno::stats {
@@ -27,8 +28,8 @@ Variance operator*(Variance variance, double factor) {
 std::optional<Variance> variance_of(const Reading& reading) {
   if (!reading.interval) return std::nullopt;
   const double freedom = reading.rounds < 2 ? well_known : reading.rounds - 1;
-  const double error =
-      (reading.interval->high - reading.interval->low) / 2 / student_reach(0.95, freedom);
+  double error = reach_of(reading) / student_reach(0.95, freedom);
+  if (reading.adaptive && reading.rounds >= 2) error /= StoppingRule::widening(reading.rounds);
   return Variance{error * error, freedom};
 }
 
@@ -57,13 +58,17 @@ Repeats summarize(std::span<const Reading> readings) {
 
 Estimate combine(std::span<const Reading> readings) {
   if (readings.size() == 1) return {readings.front().value, readings.front().interval};
-  const Repeats repeats = summarize(readings);
+  // This interval has no margin for drift, so it keeps the stopping rule's.
+  std::vector<Reading> as_stated(readings.begin(), readings.end());
+  for (Reading& reading : as_stated) reading.adaptive = false;
+  const Repeats repeats = summarize(as_stated);
   const Variance within = repeats.within.value_or(Variance{});
   const double freedom = repeats.count - 1;
   const Variance between{std::max(0.0, repeats.squares / freedom - within.size), freedom};
   const Variance total = (within + between) * (1 / repeats.count);
   const double reach = student_reach(0.95, total.freedom) * std::sqrt(total.size);
-  return {repeats.mean, core::Interval{repeats.mean - reach, repeats.mean + reach}};
+  const bool any_negative = std::ranges::min(readings, {}, &Reading::value).value < 0;
+  return {repeats.mean, around(repeats.mean, reach, any_negative)};
 }
 
 }  // namespace vkdyno::stats

@@ -12,6 +12,7 @@ namespace vkdyno::stats {
 /// One job's result.
 struct Reading : Estimate {
   int rounds = 0;
+  bool adaptive = false;  ///< Its interval is StoppingRule's.
 };
 
 /// A variance, and how well it is known.
@@ -24,8 +25,8 @@ struct Variance {
 Variance operator+(Variance a, Variance b);
 Variance operator*(Variance variance, double factor);
 
-/// The variance of the value. It comes from the interval rather than the rounds, because a job that
-/// stopped adaptively has widened its interval to stay valid.
+/// The variance of the value, from its interval: a report may know more than its rounds show. What
+/// the stopping rule added is taken out again, since a comparison has its own margin in drift.
 std::optional<Variance> variance_of(const Reading& reading);
 
 struct Repeats {

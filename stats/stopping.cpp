@@ -1,19 +1,17 @@
 #include "stats/stopping.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "stats/student.hpp"
 
 namespace vkdyno::stats {
-namespace {
 
-/// How much wider than Student's 95% interval ours is. The constant comes from simulation.
-double widening(double rounds) {
+// The constant comes from simulation.
+double StoppingRule::widening(double rounds) {
   const double alpha = 0.05 * rounds / (rounds + 60);
   return student_reach(1 - alpha, rounds - 1) / student_reach(0.95, rounds - 1);
 }
-
-}  // namespace
 
 bool StoppingRule::satisfied(std::span<const double> rounds) const {
   if (rounds.size() < min_rounds) return false;
@@ -24,9 +22,8 @@ bool StoppingRule::satisfied(std::span<const double> rounds) const {
 Estimate StoppingRule::estimate(std::span<const double> rounds) {
   Estimate result = stats::estimate(rounds);
   if (result.interval) {
-    const double reach =
-        (result.interval->high - result.value) * widening(static_cast<double>(rounds.size()));
-    result.interval = {result.value - reach, result.value + reach};
+    const double reach = reach_of(result) * widening(static_cast<double>(rounds.size()));
+    result.interval = around(result.value, reach, std::ranges::min(rounds) < 0);
   }
   return result;
 }

@@ -23,6 +23,9 @@ class StoppingRule {
   /// The mean, and a 95% interval that holds wherever this rule or a budget ended the rounds.
   static Estimate estimate(std::span<const double> rounds);
 
+  /// How much wider than Student's that interval is.
+  static double widening(double rounds);
+
  private:
   double precision_;
 };

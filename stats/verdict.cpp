@@ -56,19 +56,24 @@ std::vector<Verdict> judge(std::span<const Question> rows, const core::Criteria&
   return verdicts;
 }
 
-std::string advice(const Change& change, const core::Criteria& criteria, std::size_t rows) {
+bool is_settled(const Change& change, const core::Criteria& criteria, std::size_t rows) {
+  return matters(change, criteria.threshold)
+             ? change.p_value() <= criteria.alpha / static_cast<double>(rows)
+             : is_same(change, criteria.threshold);
+}
+
+std::string advice(const Change& change, const core::Criteria& criteria, std::size_t rows,
+                   std::string_view unit) {
   if (!change.variance) return "nothing shows its noise: measure again, or give several rounds";
 
-  // Assumes that the estimate holds, and that more jobs shrink its variance in proportion.
+  // Assumes that the estimate holds, and that more of them shrink its variance in proportion.
   const auto settles = [&](double times) {
     Change later = change;
     later.variance = Variance{change.variance->size / times, change.variance->freedom * times};
-    return matters(later, criteria.threshold)
-               ? later.p_value() <= criteria.alpha / static_cast<double>(rows)
-               : is_same(later, criteria.threshold);
+    return is_settled(later, criteria, rows);
   };
   for (const int times : {2, 3, 5, 10, 20}) {
-    if (settles(times)) return std::format("needs about {} times as many jobs", times);
+    if (settles(times)) return std::format("needs about {} times as many {}", times, unit);
   }
   const auto reach = extent(change);
   if (!reach) return "needs a quieter machine";

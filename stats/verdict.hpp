@@ -18,7 +18,12 @@ struct Question {
 /// called `regressed` or `improved` is at most `criteria.alpha`.
 std::vector<core::Verdict> judge(std::span<const Question> rows, const core::Criteria& criteria);
 
-/// What would settle a change that is inconclusive in a table of this many rows.
-std::string advice(const Change& change, const core::Criteria& criteria, std::size_t rows);
+/// Whether judge() will give it a verdict in any table of at most this many rows.
+bool is_settled(const Change& change, const core::Criteria& criteria, std::size_t rows);
+
+/// What would settle a change that is inconclusive in a table of this many rows. `unit` is what
+/// there can be more of: "jobs" or "rounds".
+std::string advice(const Change& change, const core::Criteria& criteria, std::size_t rows,
+                   std::string_view unit);
 
 }  // namespace vkdyno::stats

@@ -17,6 +17,7 @@ struct CompareQuery {
   std::optional<std::int64_t> base_job;
   std::optional<std::int64_t> head_job;
   bool across_devices = false;
+  bool rounds = false;
   db::SeriesFilter filter;
   core::Criteria criteria;
   ComparisonFormat format = ComparisonFormat::json;
@@ -29,6 +30,7 @@ void describe(core::Codec& codec, CompareQuery& query) {
   codec.optional("base_job", query.base_job, "A job's id, in place of `base`.");
   codec.optional("head_job", query.head_job, "A job's id, in place of `head`.");
   codec.sparse("across_devices", query.across_devices, "Lets the two jobs differ in device.");
+  codec.sparse("rounds", query.rounds, "Gives each row the rounds of both sides.");
   describe(codec, query.filter);
   describe(codec, query.criteria);
   codec.optional("format", query.format,
@@ -47,6 +49,11 @@ void describe(core::Codec& codec, CompareQuery& query) {
   }
 }
 
+bool needs_rounds(const CompareQuery& query) {
+  return query.rounds || query.format == ComparisonFormat::ministat ||
+         query.format == ComparisonFormat::commit;
+}
+
 struct Sides {
   std::string base;
   std::string head;
@@ -59,7 +66,8 @@ Sides commit_sides(db::Connection& connection, const CompareQuery& query) {
   const std::int64_t project = db::require_project(connection, name).id;
   const auto base = db::require_commit(connection, project, query.base, "base");
   const auto head = db::require_commit(connection, project, query.head, "head");
-  return {base.name, head.name, db::pair_commits(connection, base, head, query.filter)};
+  return {base.name, head.name,
+          db::pair_commits(connection, base, head, query.filter, needs_rounds(query))};
 }
 
 core::Job job_with_results(db::Connection& connection, std::int64_t id, const std::string& field) {

@@ -51,9 +51,22 @@ void explain_waiting(db::Connection& connection, const Roster& roster, std::span
   }
 }
 
+void check_work(const core::Catalogue& catalogue, const core::JobSpec& spec) {
+  if (!spec.benchmarks.empty()) core::select_cases(catalogue, spec.benchmarks);
+  for (const auto& [side, name] :
+       {std::pair(&spec.base, "base."), std::pair(&spec.head, "head.")}) {
+    if (!*side || (*side)->benchmarks.empty()) continue;
+    try {
+      core::select_cases(catalogue, (*side)->benchmarks);
+    } catch (const core::Error& error) {
+      throw core::Error(error.kind(), name + std::string(error.what()), name + error.field());
+    }
+  }
+}
+
 Action submit(const Call& call) {
   auto spec = call.body<core::JobSpec>();
-  core::select_cases(call.catalogue, spec.benchmarks);
+  check_work(call.catalogue, spec);
 
   return [spec = std::move(spec), &roster = call.roster](db::Connection& connection) {
     if (const std::string reason = roster.why_no_device(); !reason.empty()) {

@@ -87,6 +87,7 @@ CREATE TABLE results (
   reason     TEXT,
   warnings   TEXT, -- a JSON list
   side       TEXT, -- of a paired job
+  adaptive   INTEGER NOT NULL DEFAULT 0,
   PRIMARY KEY (job_id, series_id, ordinal)
 ) STRICT, WITHOUT ROWID;
 
@@ -107,7 +108,7 @@ SELECT series_id,
        coalesce(commits.id, 0) AS commit_id,
        runs.job_id, value, low, high,
        length(rounds) / 8 AS rounds,
-       definition, shader_id, driver_id,
+       definition, shader_id, driver_id, adaptive,
        coalesce(commits.on_main, 1) AS on_main
 FROM runs
 LEFT JOIN commits ON commits.id = runs.commit_id
@@ -128,6 +129,7 @@ CREATE TABLE points (
   definition INTEGER NOT NULL,
   shader_id  INTEGER,
   driver_id  INTEGER,
+  adaptive   INTEGER NOT NULL DEFAULT 0,
   PRIMARY KEY (series_id, by_commit, rank, commit_id, job_id)
 ) STRICT, WITHOUT ROWID;
 

@@ -55,32 +55,81 @@ void Measurement::prepare(const DeviceInfo& info, const Compile& compile) {
 }
 
 bool Measurement::run_round(Sampler& sampler, ClockGuard& guard, std::mt19937_64& random) {
-  const bool checking = spec_.mode == core::Mode::check;
-  return attempt([&] {
-    if (plan_.rehearse) rehearse(sampler.gpu());
-    if (plan_.probe) {
+  if (!takes_samples()) {
+    return attempt([&] {
+      if (plan_.rehearse) rehearse(sampler.gpu());
       step_ = "compiling";
       add_round(plan_.probe(sampler.gpu()));
       finished_ = has_rounds_enough();
+    });
+  }
+  std::optional<Subject> subject = begin_round(sampler, guard, random);
+  const auto round = subject ? sample(sampler, guard, *subject) : std::nullopt;
+  return round && end_round(sampler, *subject, *round, median(round->samples.ns), random);
+}
+
+std::optional<Subject> Measurement::begin_round(Sampler& sampler, ClockGuard& guard,
+                                                std::mt19937_64& random) {
+  Subject subject;
+  const bool ready = attempt([&] {
+    if (plan_.rehearse) rehearse(sampler.gpu());
+    step_ = "creating its pipelines and buffers";
+    subject = sampler.load(plan_);
+    if (spec_.mode != core::Mode::check && size_ == 0) calibrate(sampler, guard, subject, random);
+  });
+  return ready ? std::optional(subject) : std::nullopt;
+}
+
+std::optional<ClockGuard::Guarded> Measurement::sample(Sampler& sampler, ClockGuard& guard,
+                                                       Subject& subject) {
+  std::optional<ClockGuard::Guarded> round;
+  attempt([&] {
+    step_ = "sampling";
+    if (spec_.mode == core::Mode::check) {
+      const Variant once{&subject, plan_.sizes ? 2 * plan_.sizes->min : 1};
+      round = {sampler.sample({&once, 1})};
       return;
     }
-    step_ = "creating its pipelines and buffers";
-    Subject subject = sampler.load(plan_);
-    if (!checking && size_ == 0) calibrate(sampler, guard, subject, random);
+    const std::vector order(1 + samples_per_round_, variant(subject));
+    round = guard.run(sampler, [&] { return sampler.sample(order); });
+    // The first is the warm-up.
+    round->samples.ns.erase(round->samples.ns.begin());
+  });
+  return round;
+}
 
-    step_ = "sampling";
-    if (checking) {
-      const Variant once{&subject, plan_.sizes ? 2 * plan_.sizes->min : 1};
-      sampler.sample({&once, 1});
-      inspect(sampler, subject, random);
-    } else {
-      const auto round = take_samples(sampler, guard, subject);
-      record(round, inspect(sampler, subject, random));
-    }
+bool Measurement::end_round(Sampler& sampler, const Subject& subject,
+                            const ClockGuard::Guarded& round, double ns, std::mt19937_64& random) {
+  const bool checking = spec_.mode == core::Mode::check;
+  return attempt([&] {
+    Reading reading = inspect(sampler, subject, random);
+    if (!checking) record(round, ns, std::move(reading));
     step_ = "freeing its pipelines and buffers";
     sampler.unload(subject);
     finished_ = checking || has_rounds_enough();
   });
+}
+
+void Measurement::share_size(Measurement& one, Measurement& other) {
+  constexpr std::uint32_t most_growth = 16;
+  constexpr double longest_ns = 200e6;
+  Measurement& small = one.size_ < other.size_ ? one : other;
+  const std::uint32_t size = std::max(one.size_, other.size_);
+  const double grown_ns = small.expected_ns_ * size / small.size_;
+  if (one.task_.benchmark != other.task_.benchmark || !small.plan_.sizes ||
+      size > small.plan_.sizes->max || size / small.size_ > most_growth || grown_ns > longest_ns) {
+    return;
+  }
+  small.size_ = size;
+  small.expected_ns_ = grown_ns;
+}
+
+std::map<std::string_view, std::span<const double>> Measurement::timed_rounds() const {
+  std::map<std::string_view, std::span<const double>> rounds;
+  for (std::size_t i = 0; i < metrics_.size(); ++i) {
+    if (!metrics_[i].observed) rounds[metrics_[i].name] = rounds_[i];
+  }
+  return rounds;
 }
 
 void Measurement::out_of_budget() {
@@ -92,11 +141,7 @@ bool Measurement::attempt(core::FunctionRef<void()> action) {
     action();
     return true;
   } catch (const std::exception& error) {
-    const auto* known = dynamic_cast<const core::Error*>(&error);
-    const bool unsupported = known != nullptr && known->kind() == core::ErrorKind::unsupported;
-    common_.status = unsupported ? core::Status::unsupported : core::Status::failed;
-    common_.reason = unsupported ? error.what() : std::format("while {}: {}", step_, error.what());
-    finished_ = true;
+    fail(step_, error);
     return false;
   }
 }
@@ -106,6 +151,14 @@ void Measurement::rehearse(Gpu& gpu) {
   std::exchange(plan_.rehearse, {})(gpu, plan_);
   std::ranges::copy(plan_.found_metrics, std::back_inserter(metrics_));
   rounds_.resize(metrics_.size());
+}
+
+void Measurement::fail(std::string_view step, const std::exception& error) {
+  const auto* known = dynamic_cast<const core::Error*>(&error);
+  const bool unsupported = known != nullptr && known->kind() == core::ErrorKind::unsupported;
+  common_.status = unsupported ? core::Status::unsupported : core::Status::failed;
+  common_.reason = unsupported ? error.what() : std::format("while {}: {}", step, error.what());
+  finished_ = true;
 }
 
 void Measurement::calibrate(Sampler& sampler, ClockGuard& guard, Subject& subject,
@@ -122,15 +175,6 @@ void Measurement::calibrate(Sampler& sampler, ClockGuard& guard, Subject& subjec
   }
 }
 
-ClockGuard::Guarded Measurement::take_samples(Sampler& sampler, ClockGuard& guard,
-                                              Subject& subject) const {
-  const std::vector order(1 + samples_per_round_, Variant{&subject, size_, expected_ns_});
-  auto round = guard.run(sampler, [&] { return sampler.sample(order); });
-  // The first is the warm-up.
-  round.samples.ns.erase(round.samples.ns.begin());
-  return round;
-}
-
 /// Verifies the output, and returns what is read from it.
 Reading Measurement::inspect(Sampler& sampler, const Subject& subject, std::mt19937_64& random) {
   step_ = "verifying";
@@ -144,9 +188,9 @@ Reading Measurement::inspect(Sampler& sampler, const Subject& subject, std::mt19
   return reading;
 }
 
-void Measurement::record(const ClockGuard::Guarded& round, Reading reading) {
+void Measurement::record(const ClockGuard::Guarded& round, double ns, Reading reading) {
   step_ = "sampling";
-  reading.seconds = median(round.samples.ns) * 1e-9;
+  reading.seconds = ns * 1e-9;
   if (reading.seconds <= 0) {
     throw core::Error(core::ErrorKind::failed, "the device's timer saw no time pass");
   }
@@ -173,6 +217,7 @@ bool Measurement::has_rounds_enough() const {
   if (spec_.rounds) return std::cmp_greater_equal(count, *spec_.rounds);
   const stats::StoppingRule rule(std::max(spec_.target_precision(), plan_.precision_floor));
   if (count >= core::max_rounds) return true;
+  if (spec_.is_paired()) return false;  // Its lineup decides.
   for (std::size_t i = 0; i < rounds_.size(); ++i) {
     if (!metrics_[i].observed && !rule.satisfied(rounds_[i])) return false;
   }
@@ -205,6 +250,7 @@ void Measurement::add_estimate(core::Result& result, const std::vector<double>& 
   result.value = value;
   result.interval = interval;
   result.rounds = rounds;
+  result.adaptive = !spec_.rounds;
   result.size = plan_.sizes ? size_ : 0;
   if (!references_ns_.empty()) result.clock_reference_ns = median(references_ns_);
   if (!throttlings_.empty()) {

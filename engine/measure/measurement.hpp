@@ -1,8 +1,10 @@
 // One case of a job, from its plan through its rounds to its results.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <random>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -26,6 +28,26 @@ class Measurement {
   /// measurement and leaves the sampler's device unfit for more.
   bool run_round(Sampler& sampler, ClockGuard& guard, std::mt19937_64& random);
 
+  bool takes_samples() const { return !plan_.probe; }
+
+  /// run_round() in steps, so that two cases that take samples can share a round. Each fails as
+  /// that does.
+  std::optional<Subject> begin_round(Sampler& sampler, ClockGuard& guard, std::mt19937_64& random);
+  std::optional<ClockGuard::Guarded> sample(Sampler& sampler, ClockGuard& guard, Subject& subject);
+  bool end_round(Sampler& sampler, const Subject& subject, const ClockGuard::Guarded& round,
+                 double ns, std::mt19937_64& random);
+
+  /// For a caller that takes the samples itself, and ends it with the error if that fails.
+  Variant variant(Subject& subject) const { return {&subject, size_, expected_ns_}; }
+  std::size_t samples_per_round() const { return samples_per_round_; }
+  void fail(std::string_view step, const std::exception& error);
+
+  /// Gives two calibrated cases one size, the larger, where that is safe: size moves the value.
+  static void share_size(Measurement& one, Measurement& other);
+
+  /// By metric, but for those that are read from the output.
+  std::map<std::string_view, std::span<const double>> timed_rounds() const;
+
   /// Ends it short of its precision, if it has the least number of rounds.
   void out_of_budget();
 
@@ -39,9 +61,8 @@ class Measurement {
   bool attempt(core::FunctionRef<void()> action);
   void rehearse(Gpu& gpu);
   void calibrate(Sampler& sampler, ClockGuard& guard, Subject& subject, std::mt19937_64& random);
-  ClockGuard::Guarded take_samples(Sampler& sampler, ClockGuard& guard, Subject& subject) const;
   Reading inspect(Sampler& sampler, const Subject& subject, std::mt19937_64& random);
-  void record(const ClockGuard::Guarded& round, Reading reading);
+  void record(const ClockGuard::Guarded& round, double ns, Reading reading);
   void add_round(const Reading& reading);
   std::size_t round_count() const { return rounds_.empty() ? 0 : rounds_.front().size(); }
   bool has_rounds_enough() const;

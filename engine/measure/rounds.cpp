@@ -6,7 +6,7 @@
 #include <random>
 
 #include "core/error.hpp"
-#include "engine/measure/measurement.hpp"
+#include "engine/measure/lineup.hpp"
 #include "engine/process/child.hpp"
 
 namespace vkdyno::engine {
@@ -19,80 +19,123 @@ core::Seconds default_budget(std::size_t cases) {
   return core::Seconds(5 + 0.15 * static_cast<double>(cases));
 }
 
+std::vector<core::Case> cases_of(std::span<const Task> tasks) {
+  std::vector<core::Case> cases;
+  for (const Task& task : tasks) cases.push_back({task.benchmark, task.params});
+  return cases;
+}
+
+bool share_a_metric(const Task& base, const Task& head) {
+  return std::ranges::any_of(base.metrics, [&](const Metric& metric) {
+    return std::ranges::count(head.metrics, metric.name, &Metric::name) > 0;
+  });
+}
+
 class RoundLoop {
  public:
-  RoundLoop(const Rig& rig, std::span<const Task> tasks, const core::JobSpec& spec,
-            const core::Sizes& sizes, const ProgressSink& on_progress)
-      : rig_(rig),
-        budget_(spec.budget.value_or(default_budget(tasks.size()))),
-        on_progress_(on_progress) {
-    for (const Task& task : tasks) {
-      const auto earlier = sizes.find(core::case_label(task.benchmark, task.params));
-      measurements_.emplace_back(
-          task, spec, earlier == sizes.end() ? std::nullopt : std::optional(earlier->second));
+  RoundLoop(std::span<const Entry> entries, const core::JobSpec& spec, const core::Sizes& sizes,
+            const ProgressSink& on_progress)
+      : entries_(entries), spec_(spec), on_progress_(on_progress) {
+    for (const Entry& entry : entries) {
+      if (stations_.empty() || entry.rig != entries[0].rig) stations_.emplace_back(*entry.rig);
+      std::vector<Entrant>& side = sides_.emplace_back();
+      for (const Task& task : entry.tasks) {
+        const auto earlier = sizes.find(core::case_label(task.benchmark, task.params));
+        measurements_.emplace_back(
+            task, spec, earlier == sizes.end() ? std::nullopt : std::optional(earlier->second));
+        side.push_back({&measurements_.back(), &stations_.back()});
+      }
     }
-    progress_.total = static_cast<int>(tasks.size());
   }
 
   void run() {
+    if (spec_.is_paired()) {
+      pair_up();
+    } else {
+      for (const Entrant& entrant : sides_[0]) lineups_.emplace_back(std::vector{entrant}, nullptr);
+    }
+    progress_.total = static_cast<int>(lineups_.size());
     prepare();
+    const core::Seconds budget = spec_.budget.value_or(default_budget(measurements_.size()));
     const auto start = Clock::now();
     for (auto pending = unfinished(); !pending.empty(); pending = unfinished()) {
       run_round(std::move(pending));
-      if (Clock::now() - start < budget_) continue;
-      for (Measurement& measurement : measurements_) measurement.out_of_budget();
+      if (Clock::now() - start < budget) continue;
+      for (Lineup& lineup : lineups_) lineup.out_of_budget();
     }
     progress_.done = progress_.total;
     announce({});
   }
 
   core::Outcome outcome() const {
-    core::Outcome outcome{.device = device_};
-    for (const Measurement& measurement : measurements_) {
-      if (!measurement.finished()) continue;
-      std::ranges::move(measurement.results(), std::back_inserter(outcome.results));
+    core::Outcome outcome{.device = stations_.back().device()};
+    if (const auto& base = stations_.front().device(); base && spec_.is_paired()) {
+      outcome.base_driver = base->driver;
+    }
+    for (std::size_t side = 0; side < sides_.size(); ++side) {
+      for (const Entrant& entrant : sides_[side]) {
+        if (!entrant.measurement->finished()) continue;
+        for (core::Result& result : entrant.measurement->results()) {
+          if (spec_.is_paired()) result.side = static_cast<core::Side>(side);
+          outcome.results.push_back(std::move(result));
+        }
+      }
     }
     return outcome;
   }
 
  private:
-  /// All the host's work comes first, so that the device is not left idle between cases.
-  void prepare() {
-    Gpu& gpu = rig_.fresh_gpu();
-    device_ = gpu.info().device;
-    instruments_.emplace(gpu.info(), rig_.compile);
-    for (Measurement& measurement : measurements_) {
-      announce(measurement.label());
-      measurement.prepare(gpu.info(), rig_.compile);
+  void pair_up() {
+    const std::span<const Task> base = entries_[0].tasks;
+    const std::span<const Task> head = entries_[1].tasks;
+    const auto partners = stats::match_cases(cases_of(base), cases_of(head));
+    rule_ = {.criteria = spec_.criteria(), .rows = 0, .precision = spec_.precision};
+    std::vector<Entrant> heads = sides_[1];
+    for (std::size_t i = 0; i < base.size(); ++i) {
+      std::vector entrants{sides_[0][i]};
+      if (partners[i] && share_a_metric(base[i], head[*partners[i]])) {
+        entrants.push_back(std::exchange(heads[*partners[i]], {}));
+        rule_.rows += base[i].metrics.size();
+      }
+      lineups_.emplace_back(std::move(entrants), &rule_);
     }
-    sampler_.emplace(gpu, *instruments_);
+    if (rule_.rows == 0) {
+      throw core::Error(core::ErrorKind::invalid,
+                        "the base and the head have no benchmark with a metric in common; "
+                        "benchmarks of different names match by position, in lists of one length");
+    }
+    for (const Entrant& left : heads) {
+      if (left.measurement != nullptr) lineups_.emplace_back(std::vector{left}, &rule_);
+    }
   }
 
-  void run_round(std::vector<Measurement*> pending) {
+  /// All the host's work comes first, so that the device is not left idle between cases.
+  void prepare() {
+    for (Station& station : stations_) station.sampler();
+    for (const std::vector<Entrant>& side : sides_) {
+      for (const auto& [measurement, station] : side) {
+        announce(measurement->label());
+        measurement->prepare(station->sampler().gpu().info(), station->compile());
+      }
+    }
+  }
+
+  void run_round(std::vector<Lineup*> pending) {
     ++progress_.round;
     progress_.done = progress_.total - static_cast<int>(pending.size());
     std::ranges::shuffle(pending, random_);
-    for (Measurement* measurement : pending) {
-      announce(measurement->label());
-      if (!measurement->run_round(sampler(), guard_, random_)) sampler_.reset();
-      if (measurement->finished()) ++progress_.done;
+    for (Lineup* lineup : pending) {
+      announce(lineup->label());
+      lineup->run_round(random_);
+      if (lineup->finished()) ++progress_.done;
     }
-    sampler_.reset();
+    for (Station& station : stations_) station.release();
   }
 
-  Sampler& sampler() {
-    if (sampler_) return *sampler_;
-    Gpu& gpu = rig_.fresh_gpu();
-    if (gpu.info().device.driver != device_->driver) {
-      throw core::Error(core::ErrorKind::failed, "the driver was replaced while the job ran");
-    }
-    return sampler_.emplace(gpu, *instruments_);
-  }
-
-  std::vector<Measurement*> unfinished() {
-    std::vector<Measurement*> pending;
-    for (Measurement& measurement : measurements_) {
-      if (!measurement.finished()) pending.push_back(&measurement);
+  std::vector<Lineup*> unfinished() {
+    std::vector<Lineup*> pending;
+    for (Lineup& lineup : lineups_) {
+      if (!lineup.finished()) pending.push_back(&lineup);
     }
     return pending;
   }
@@ -102,14 +145,14 @@ class RoundLoop {
     if (on_progress_) on_progress_(progress_);
   }
 
-  const Rig& rig_;
-  core::Seconds budget_;
+  std::span<const Entry> entries_;
+  const core::JobSpec& spec_;
   const ProgressSink& on_progress_;
+  std::deque<Station> stations_;
   std::deque<Measurement> measurements_;
-  std::optional<core::Device> device_;
-  std::optional<Instruments> instruments_;
-  std::optional<Sampler> sampler_;
-  ClockGuard guard_;
+  std::vector<std::vector<Entrant>> sides_;  ///< By entry.
+  stats::PairedRule rule_;
+  std::vector<Lineup> lineups_;
   /// Seeded anew for each job, so that what one order does to a case is not repeated in history.
   std::mt19937_64 random_{std::random_device()()};
   core::Progress progress_;
@@ -117,9 +160,9 @@ class RoundLoop {
 
 }  // namespace
 
-core::Outcome run_rounds(const Rig& rig, std::span<const Task> tasks, const core::JobSpec& spec,
+core::Outcome run_rounds(std::span<const Entry> entries, const core::JobSpec& spec,
                          const core::Sizes& sizes, const ProgressSink& on_progress) {
-  RoundLoop loop(rig, tasks, spec, sizes, on_progress);
+  RoundLoop loop(entries, spec, sizes, on_progress);
   try {
     loop.run();
     return loop.outcome();

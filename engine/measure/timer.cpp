@@ -35,9 +35,4 @@ std::vector<double> span_times(const DeviceInfo& info, const Timing& timing, std
   return times;
 }
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
 }  // namespace vkdyno::engine

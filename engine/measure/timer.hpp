@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/gpu/gpu.hpp"
+#include "stats/estimate.hpp"
 
 namespace vkdyno::engine {
 
@@ -12,7 +13,6 @@ namespace vkdyno::engine {
 /// Throws `failed` when it runs backwards, or claims more time than the host saw pass.
 std::vector<double> span_times(const DeviceInfo& info, const Timing& timing, std::size_t spans);
 
-/// The middle value. There must be one.
-double median(std::vector<double> values);
+using stats::median;
 
 }  // namespace vkdyno::engine

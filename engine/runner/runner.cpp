@@ -18,7 +18,9 @@ std::string call(Child& child, const request::Any& request) {
 }  // namespace
 
 Runner::Runner(const Setup& setup, const std::stop_token& stop)
-    : child_(setup.runner, "runner", setup, stop), host_(setup.host) {
+    : child_(setup.runner, "runner", setup, stop),
+      host_(setup.host),
+      driver_settings_(setup.driver.settings) {
   child_.send(wire::encode(request::Any(request::Devices{})));
 }
 
@@ -37,16 +39,17 @@ void Runner::open(const core::Device& device) {
            (!device.driver || candidate.driver->name == device.driver->name);
   });
   if (found == present.end()) {
-    throw core::Error(
-        core::ErrorKind::unavailable,
-        std::format("the device {} ({}) is no longer there", device.name, device.key));
+    throw core::Error(core::ErrorKind::unavailable,
+                      std::format("the device {} ({}) is {}", device.name, device.key,
+                                  device.driver ? "no longer there" : "not one that it offers"));
   }
   const auto index = static_cast<std::size_t>(found - present.begin());
   info_ = wire::decode<DeviceInfo>(call(child_, request::Open{index}));
   info_.device.id = device.id;
   info_.device.host = host_;
   // Hashed here, so that runners need not load OpenSSL.
-  info_.device.driver->build = core::sha256(info_.device.driver->build).substr(0, 16);
+  info_.device.driver->build =
+      core::sha256(info_.device.driver->build + driver_settings_).substr(0, 16);
 }
 
 Slot Runner::load(const Workload& workload) {

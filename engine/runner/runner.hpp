@@ -35,6 +35,7 @@ class Runner final : public Gpu {
  private:
   Child child_;
   std::string host_;
+  std::string driver_settings_;
   std::optional<std::vector<core::Device>> devices_;
   DeviceInfo info_;
 };

@@ -93,14 +93,17 @@ Task fake_task(const std::string& name, double ns_per_size) {
 }
 
 core::Outcome FakeCard::run(const std::vector<Task>& tasks, const core::JobSpec& spec,
-                            const core::Sizes& sizes) {
+                            const core::Sizes& sizes, const std::vector<Task>& head) {
   std::optional<FakeGpu> gpu;
   const auto fresh = [&]() -> Gpu& {
     ++opened;
     if (on_open) on_open(opened);
     return gpu.emplace(*this);
   };
-  return run_rounds({fresh, [](const Shader&) { return Spirv(); }}, tasks, spec, sizes, {});
+  const Rig rig{fresh, [](const Shader&) { return Spirv(); }};
+  std::vector<Entry> entries{{&rig, tasks}};
+  if (spec.is_paired()) entries.push_back({&rig, head});
+  return run_rounds(entries, spec, sizes, {});
 }
 
 }  // namespace vkdyno::test

@@ -32,7 +32,7 @@ struct FakeCard {
   std::vector<std::string> dispatched;
 
   core::Outcome run(const std::vector<engine::Task>& tasks, const core::JobSpec& spec = {},
-                    const core::Sizes& sizes = {});
+                    const core::Sizes& sizes = {}, const std::vector<engine::Task>& head = {});
 };
 
 inline constexpr double idle = 350e6;

@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <format>
+#include <set>
+
+#include "cli/job_options.hpp"
+#include "cli/job_view.hpp"
+#include "cli/local_job.hpp"
+#include "cli/output.hpp"
+#include "cli/report_options.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+
+namespace vkdyno::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// One side's WORK. A file takes parameters as a built-in does: "blur.comp{TILE=8}".
+std::vector<core::Work> read_side(std::string argument, ShaderOptions shader) {
+  const auto brace = argument.rfind('{');
+  if (argument.ends_with('}') && brace != std::string::npos && !is_own_work(argument) &&
+      is_own_work(argument.substr(0, brace))) {
+    const std::string settings = argument.substr(brace + 1, argument.size() - brace - 2);
+    for (const std::string_view setting : core::split(settings, ','))
+      read_value(setting, shader.sweep);
+    argument.resize(brace);
+  }
+  std::vector<core::Work> work = read_work({&argument, 1}, shader);
+  if (!fs::is_directory(argument)) return work;
+  // Two folders hold the same shaders, which must then have the same names.
+  const std::string folder = std::format("/{}/", fs::canonical(argument).filename().string());
+  for (core::Work& entry : work) {
+    const auto at = ('/' + entry.name).find(folder);
+    if (at != std::string::npos) entry.name.erase(0, at + folder.size() - 1);
+  }
+  return work;
+}
+
+/// A failure is never hidden.
+void keep_metrics(core::Job& job, const JobView& view) {
+  if (view.metrics.empty() || !job.comparison) return;
+  std::vector<std::string> known;
+  for (const core::Result& result : job.results) known.push_back(result.metric);
+  view.check_metrics(known);
+  view.filter(job);
+}
+
+/// A comparison's rows have no place for them.
+void note_warnings(const core::Job& job) {
+  std::set<std::string> said;
+  for (const core::Result& result : job.results) {
+    for (const std::string& warning : result.warnings) {
+      if (!said.insert(warning).second) continue;
+      note(std::format("{} on the {}: {}", core::case_label(result.benchmark, result.params),
+                       name_of(*result.side), warning));
+    }
+  }
+}
+
+}  // namespace
+
+Exit ab_command(Options& options) {
+  std::string base;
+  std::string head;
+  MeasureOptions measure;
+  VerdictOptions verdict;
+  engine::Setup setup = engine::default_setup();
+  JobView view;
+  ReportOptions report;
+  options.argument("BASE", base, "One WORK; or, when WORK follows, a driver").required();
+  options.argument("HEAD", head, "What to compare with it").required();
+  measure.declare(options, MeasureOptions::WorkIs::optional);
+  verdict.declare(options);
+  declare_drivers(options, setup);
+  view.declare_metric(options);
+  report.declare(options);
+  options.footer(
+      "The sides take turns until the verdict is settled. A driver is a name in --drivers, a\n"
+      "folder, a manifest, or `system`. The exit status is 1 when anything regressed or failed.\n"
+      "Examples:\n"
+      "  vkdyno ab old.comp new.comp\n"
+      "  vkdyno ab 'blur.comp{TILE=8}' 'blur.comp{TILE=16}'\n"
+      "  vkdyno ab mesa-main mesa-patched 'alu/*' --drivers ~/drivers\n"
+      "  vkdyno ab old/ new/ shaders/ --compile-only\n");
+  options.parse();
+  if (base.empty() || head.empty()) throw usage_error("BASE and HEAD must not be empty");
+  if (measure.check) throw usage_error("--check gives no values to compare; use `vkdyno run`");
+
+  core::JobSpec spec;
+  if (measure.work.empty()) {
+    measure.driver = local_driver(setup, measure.driver);
+    spec = measure.settings();
+    spec.base = {.benchmarks = read_side(base, measure.shader)};
+    spec.head = {.benchmarks = read_side(head, measure.shader)};
+  } else {
+    if (!measure.driver.empty()) throw usage_error("--driver: BASE and HEAD are the drivers here");
+    spec = measure.spec();
+    spec.base = {.driver = local_driver(setup, base)};
+    spec.head = {.driver = local_driver(setup, head)};
+  }
+  verdict.apply(spec);
+
+  core::Job job = run_here(setup, checked(spec));
+  keep_metrics(job, view);
+  for (core::Result& result : job.results) result.samples_ns.clear();
+  if (job.comparison) {
+    job.comparison->base = base;
+    job.comparison->head = head;
+  }
+  if (report.wants_json() || !job.comparison) {
+    print(report.wants_json() ? core::to_json(job) + '\n' : job_text(job));
+  } else {
+    note_warnings(job);
+    using Format = api::ComparisonFormat;
+    report.print(*job.comparison, measure.compile_only ? Format::commit : Format::table);
+  }
+  return exit_for(job);
+}
+
+}  // namespace vkdyno::cli
