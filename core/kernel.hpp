@@ -12,7 +12,7 @@
 
 namespace vkdyno::core {
 
-/// A number, or a formula over the parameters (core/formula.hpp).
+/// A number, or a formula over the parameters (engine/kernel/formula.hpp).
 using Amount = Scalar;
 
 /// Values by the name, or the number, that the shader gives them. A list fills a vector or array.

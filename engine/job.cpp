@@ -14,6 +14,8 @@
 #include "engine/drivers.hpp"
 #include "engine/measure/rounds.hpp"
 #include "engine/runner/runner.hpp"
+#include "engine/statistics/compile_mode.hpp"
+#include "engine/statistics/totals.hpp"
 #include "engine/tasks.hpp"
 
 namespace vkdyno::engine {
@@ -134,9 +136,19 @@ core::Outcome run_tasks(const Setup& setup, const core::Device& device, std::spa
 core::Outcome run_job(const Setup& setup, const core::Device& device, const core::JobSpec& spec,
                       const core::Sizes& sizes, const std::stop_token& stop,
                       const ProgressSink& on_progress) {
-  const auto tasks = [&](core::Side side) { return tasks_of(spec.work_of(side), spec.mode); };
-  return run_tasks(setup, device, tasks(core::Side::base), spec, sizes, stop, on_progress,
-                   spec.is_paired() ? tasks(core::Side::head) : std::vector<Task>());
+  const bool compiling = spec.mode == core::Mode::compile;
+  const auto tasks = [&](core::Side side) {
+    std::vector<Task> all = tasks_of(spec.work_of(side), spec.mode);
+    return compiling ? compile_tasks(std::move(all), setup, spec, stop) : all;
+  };
+  const auto run = [&](const Setup& where, const core::JobSpec& how) {
+    return run_tasks(where, device, tasks(core::Side::base), how, sizes, stop, on_progress,
+                     spec.is_paired() ? tasks(core::Side::head) : std::vector<Task>());
+  };
+  if (!compiling) return run(setup, spec);
+  core::Outcome outcome = run(without_driver_caches(setup), with_compile_rounds(spec));
+  add_totals(outcome.results, spec.work_of(core::Side::head));
+  return outcome;
 }
 
 }  // namespace vkdyno::engine

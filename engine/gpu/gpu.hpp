@@ -42,7 +42,8 @@ struct Statistic {
 struct BuildRequest {
   Workload workload;
   bool dispatch = false;    ///< Each is dispatched with no workgroups, so none of its code runs.
-  bool statistics = false;  ///< They come from a further compilation that is not timed.
+  bool statistics = false;  ///< In place of the times, since asking for them changes those.
+  Program warm_up;          ///< Built first in each process, while the driver loads its compiler.
 };
 
 /// Sums over the programs.

@@ -9,14 +9,6 @@
 namespace vkdyno::engine {
 namespace {
 
-std::vector<std::uint32_t> timed_programs(const Plan& plan) {
-  std::vector<std::uint32_t> programs;
-  for (const Step& step : plan.timed({})) {
-    if (const auto* dispatch = std::get_if<Dispatch>(&step)) programs.push_back(dispatch->program);
-  }
-  return programs;
-}
-
 /// NaN and the infinities are the floats whose exponent is all ones.
 bool all_finite(const std::vector<std::uint32_t>& words, std::uint32_t bits) {
   const auto has = [](std::uint32_t word, std::uint32_t mask) { return (word & mask) == mask; };
@@ -30,6 +22,14 @@ bool all_finite(const std::vector<std::uint32_t>& words, std::uint32_t bits) {
 }
 
 }  // namespace
+
+std::vector<std::uint32_t> timed_programs(const Plan& plan) {
+  std::vector<std::uint32_t> programs;
+  for (const Step& step : plan.timed({})) {
+    if (const auto* dispatch = std::get_if<Dispatch>(&step)) programs.push_back(dispatch->program);
+  }
+  return programs;
+}
 
 std::string no_output_warning(const std::string& shader) {
   return shader + " has no observable output, so a driver may remove all its work";

@@ -9,6 +9,9 @@
 
 namespace vkdyno::engine {
 
+/// The program of each dispatch in a sample.
+std::vector<std::uint32_t> timed_programs(const Plan& plan);
+
 /// For a program whose work a compiler may remove entirely.
 std::string no_output_warning(const std::string& shader);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/function_ref.hpp"
@@ -75,6 +76,9 @@ class Device final : public Gpu {
   Build build(const BuildRequest& request) override {
     const Loaded& loaded = load_resources(request.workload);
     Build build;
+    if (Build ignored; !std::exchange(compiler_loaded_, true)) {
+      add_build({.dispatch = true}, request.warm_up, loaded, ignored);
+    }
     for (const Program& program : request.workload.programs) {
       add_build(request, program, loaded, build);
     }
@@ -160,6 +164,13 @@ class Device final : public Gpu {
     const auto create = [&](const Creation& creation) {
       return Pipeline(device_, program, loaded, info_.max_push_bytes, creation);
     };
+    if (request.statistics) {
+      const Pipeline pipeline =
+          create({.flags = vk::PipelineCreateFlagBits::eCaptureStatisticsKHR});
+      std::ranges::move(statistics_of(device_, pipeline.handle()),
+                        std::back_inserter(build.statistics));
+      return;
+    }
     const auto cache = device_.createPipelineCache({});
     vk::PipelineCreationFeedback feedback;
     const bool has_feedback = info_.features.contains("VK_EXT_pipeline_creation_feedback");
@@ -178,10 +189,6 @@ class Device final : public Gpu {
       build.first_dispatch += std::max(cold - dispatch(), core::Seconds());
     }
     build.cached += create({cache}).creation_time();
-    if (!request.statistics) return;
-    const Pipeline examined = create({.flags = vk::PipelineCreateFlagBits::eCaptureStatisticsKHR});
-    std::ranges::move(statistics_of(device_, examined.handle()),
-                      std::back_inserter(build.statistics));
   }
 
   void upload(const Bytes& data, const DeviceBuffer& buffer) {
@@ -271,6 +278,7 @@ class Device final : public Gpu {
   std::chrono::steady_clock::time_point submitted_at_;
   std::uint32_t query_capacity_ = 0;
   Slot last_slot_ = 0;
+  bool compiler_loaded_ = false;
   vk::raii::Device device_;
   vk::raii::Queue queue_;
   Allocator allocator_;

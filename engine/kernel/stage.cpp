@@ -1,0 +1,136 @@
+#include "engine/kernel/stage.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+#include <cmath>
+#include <format>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "engine/kernel/numbers.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+Language language_of(const std::string& path) {
+  const std::string lower = core::lower_case(path);
+  if (lower.ends_with(".spv")) return Language::binary;
+  return lower.ends_with(".spvasm") ? Language::assembly : Language::glsl;
+}
+
+Shader shader_of(Context& context, const core::KernelStep& step) {
+  const core::Files& files = context.work.files;
+  const auto& [path, text] = core::file_at(files, step.shader);
+  Shader shader{.name = path,
+                .text = text,
+                .include_dirs = context.kernel.include_dirs,
+                .language = language_of(path),
+                .target_env = context.kernel.target_env,
+                .passes = context.kernel.optimize};
+  if (shader.language != Language::glsl) return shader;
+  for (const auto& [name, value] : step.defines) shader.defines[name] = context.scope.text(value);
+  for (const auto& [name, value] : context.scope.params()) {
+    if (is_macro(context, step, name)) shader.defines[name] = core::format_scalar(value);
+  }
+  // Only what it may include, or a folder's shaders would each carry all the others.
+  const auto find = [&](const std::string& other) {
+    return files.contains(other) ? &files.at(other) : nullptr;
+  };
+  for (const std::string& other : core::included_paths(path, text, shader.include_dirs, find)) {
+    shader.includes.emplace(other, files.at(other));
+  }
+  return shader;
+}
+
+void specialize(Context& context, Stage& stage) {
+  for (const SpecConstant& constant : stage.interface.spec) {
+    const std::array names{constant.name, std::to_string(constant.id)};
+    const auto* given = context.spec.find(stage.step.spec, names);
+    if (given == nullptr) continue;
+    context.set_member({.leaves = {{0, constant.type}}}, *given,
+                       stage.program.specialization[constant.id]);
+  }
+}
+
+std::array<std::uint32_t, 3> default_groups(const Interface& interface, std::uint64_t invocations) {
+  // Every device allows this many.
+  constexpr std::uint64_t most = 65'535;
+  const auto& local = interface.local_size;
+  std::size_t dimensions = 3;
+  while (dimensions > 1 && local[dimensions - 1] == 1) --dimensions;
+  std::array<std::uint32_t, 3> groups{1, 1, 1};
+  for (std::size_t axis = dimensions - 1; axis < dimensions; --axis) {
+    const auto bits = static_cast<std::size_t>(std::bit_width(invocations | 1U) - 1);
+    const std::uint64_t side = axis == 0 ? invocations : std::uint64_t{1} << bits / (axis + 1);
+    groups[axis] =
+        static_cast<std::uint32_t>(std::clamp<std::uint64_t>(side / local[axis], 1, most));
+    invocations /= groups[axis] * local[axis];
+  }
+  return groups;
+}
+
+}  // namespace
+
+bool is_macro(const Context& context, const core::KernelStep& step, const std::string& param) {
+  const auto is_lower = [](unsigned char c) { return std::islower(c) != 0; };
+  return std::ranges::none_of(param, is_lower) && !step.spec.contains(param) &&
+         !step.push.contains(param) && !context.kernel.uniforms.contains(param);
+}
+
+Stage compile_stage(Context& context, core::KernelStep step, const Compile& compile) {
+  const Shader shader = shader_of(context, step);
+  Stage stage{std::move(step), {.name = shader.name, .code = compile(shader)}};
+  Program& program = stage.program;
+  stage.interface = reflect(Module(program.code), stage.step.entry);
+  program.entry = stage.interface.entry;
+  specialize(context, stage);
+  if (!program.specialization.empty()) {
+    stage.interface = reflect(Module(program.code, program.specialization), program.entry);
+  }
+  if (const auto& size = stage.step.subgroup_size) {
+    program.subgroup_size =
+        static_cast<std::uint32_t>(context.scope.whole(*size, "subgroup_size", 1, 128));
+  }
+  // From SPIR-V 1.6 on, whole subgroups are the rule.
+  program.full_subgroups =
+      stage.interface.uses_matrices && Module(program.code).minor_version() < 6;
+  return stage;
+}
+
+Bytes push_constants(Context& context, const Stage& stage) {
+  Bytes block((fixed_size(stage.interface.push) + 3) / 4 * 4, '\0');
+  std::vector<std::string> missing;
+  for (const Member& member : stage.interface.push) {
+    const std::array names{member.name, std::to_string(member.offset)};
+    if (const auto* given = context.push.find(stage.step.push, names)) {
+      context.set_member(member, *given, block);
+    } else if (member.used) {
+      missing.push_back(names[member.name.empty() ? 1 : 0]);
+    }
+  }
+  if (missing.empty()) return block;
+  if (context.kernel.steps.empty() && context.kernel.each.empty()) {
+    context.push.require_known(stage.step.push);
+  }
+  refuse_kernel(std::format(
+      "{} needs values for the push constants {}: give `push`, or --push-constant {}=VALUE",
+      stage.program.name, core::join(missing, ", "), missing.front()));
+}
+
+std::array<std::uint32_t, 3> group_counts(Context& context, const Stage& stage,
+                                          std::uint64_t invocations) {
+  const bool in_groups = !stage.step.groups.empty();
+  const auto& sizes = in_groups ? stage.step.groups : stage.step.invocations;
+  if (sizes.empty()) return default_groups(stage.interface, invocations);
+  std::array<std::uint32_t, 3> groups{1, 1, 1};
+  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+    const std::uint64_t size =
+        context.scope.whole(sizes[axis], in_groups ? "groups" : "invocations", 1, UINT32_MAX);
+    const std::uint64_t unit = in_groups ? 1 : stage.interface.local_size.at(axis);
+    groups[axis] = static_cast<std::uint32_t>((size + unit - 1) / unit);
+  }
+  return groups;
+}
+
+}  // namespace vkdyno::engine

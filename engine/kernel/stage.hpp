@@ -1,0 +1,30 @@
+// One step of a kernel: its program, and its dispatch.
+#pragma once
+
+#include "engine/kernel/context.hpp"
+#include "engine/measure/plan.hpp"
+#include "engine/spirv/interface.hpp"
+
+namespace vkdyno::engine {
+
+struct Stage {
+  core::KernelStep step;
+  Program program;  ///< With nothing bound.
+  Interface interface;
+};
+
+/// Whether a parameter of this name is also a macro in the step's GLSL.
+bool is_macro(const Context& context, const core::KernelStep& step, const std::string& param);
+
+Stage compile_stage(Context& context, core::KernelStep step, const Compile& compile);
+
+/// Throws for a constant that the shader uses and the step leaves out. No guess is safe for one: it
+/// may be a loop's count.
+Bytes push_constants(Context& context, const Stage& stage);
+
+/// Where the step gives no size, there are at most `invocations`, in as many dimensions as the
+/// workgroups have.
+std::array<std::uint32_t, 3> group_counts(Context& context, const Stage& stage,
+                                          std::uint64_t invocations);
+
+}  // namespace vkdyno::engine

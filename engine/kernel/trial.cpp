@@ -1,0 +1,116 @@
+#include "engine/kernel/trial.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <format>
+
+#include "core/error.hpp"
+#include "engine/spirv/bounds.hpp"
+#include "engine/spirv/check.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+struct Report {
+  Range range;
+  std::vector<Id> variables;
+};
+
+Report add_bounds_checks(Workload& workload, Program& program) {
+  std::uint32_t binding = 0;
+  for (const Resource& resource : reflect(program).resources) {
+    if (resource.set == 0) binding = std::max(binding, resource.binding + 1);
+  }
+  Bounded bounded = with_bounds_checks(Module(program.code), program.entry, binding);
+  const Range range{static_cast<std::uint32_t>(workload.buffers.size()), 0,
+                    bounded.variables.size() * sizeof(std::uint32_t)};
+  workload.buffers.push_back({range.size});
+  program.code = std::move(bounded.code);
+  program.bindings.push_back({.binding = binding, .elements = {range}});
+  return {range, std::move(bounded.variables)};
+}
+
+Overrun overrun_of(const Program& program, Id variable, std::uint32_t index) {
+  Overrun overrun{program.name, Module(program.code).name(variable), index};
+  for (const Resource& resource : reflect(program).resources) {
+    if (resource.variable != variable) continue;
+    overrun.array = resource.names.front();
+    for (const Binding& bound : program.bindings) {
+      if (bound.set == resource.set && bound.binding == resource.binding) {
+        overrun.buffers = bound.elements;
+      }
+    }
+  }
+  return overrun;
+}
+
+double count_of(const Dispatch& dispatch) {
+  return 1.0 * dispatch.groups[0] * dispatch.groups[1] * dispatch.groups[2];
+}
+
+/// Works up to the whole dispatch, so that a loop that hardly ends meets no watchdog.
+void require_brief(Gpu& gpu, Slot slot, const Dispatch& whole) {
+  constexpr double longest_s = 20;
+  const auto time = [&](const Dispatch& part) { return gpu.submit({{slot, {part}}}).host.count(); };
+  double last_s = 0;
+  for (const std::uint32_t share : {32'768U, 4096U, 512U, 64U, 8U}) {
+    if (count_of(whole) < share) continue;
+    Dispatch part = whole;
+    std::uint32_t left = share;
+    for (std::size_t axis = 2; axis < 3; --axis) {
+      const std::uint32_t cut = std::clamp(left, 1U, part.groups[axis]);
+      part.groups[axis] /= cut;
+      left /= cut;
+    }
+    const double scale = count_of(whole) / count_of(part);
+    double seconds = time(part);
+    // A wide device takes no longer for a few more groups, and a busy host may delay any one run.
+    const auto hopeless = [&] {
+      return seconds > 0.5 && seconds * scale > longest_s && last_s > 0 && seconds > 5 * last_s;
+    };
+    if (hopeless()) seconds = std::min(seconds, time(part));
+    if (hopeless()) {
+      throw core::Error(core::ErrorKind::failed,
+                        std::format("a dispatch would take about {:.0f} s, and the limit is {} s: "
+                                    "look for an endless loop, or dispatch fewer workgroups",
+                                    seconds * scale, longest_s));
+    }
+    last_s = seconds;
+  }
+}
+
+}  // namespace
+
+std::optional<Overrun> find_overrun(Gpu& gpu, const Plan& plan) {
+  Workload workload = plan.workload;
+  std::vector<Report> reports;
+  for (Program& program : workload.programs)
+    reports.push_back(add_bounds_checks(workload, program));
+  const Slot slot = gpu.load(workload);
+  gpu.submit({{slot, plan.set_up}, {slot, plan.reset}});
+
+  const Steps timed = plan.timed({});
+  // A shader that knows the number of groups may give a few of them all the work.
+  if (const auto* first = std::get_if<Dispatch>(&timed.front());
+      first != nullptr && !reflect(plan.workload.programs[first->program]).reads_group_count) {
+    require_brief(gpu, slot, *first);
+  }
+  Steps clearing = plan.reset;
+  for (const Report& report : reports) clearing.emplace_back(Fill{report.range, 0});
+  gpu.submit({{slot, clearing}, {slot, timed}});
+
+  std::optional<Overrun> overrun;
+  for (std::size_t i = 0; i < reports.size() && !overrun; ++i) {
+    const Bytes bytes = gpu.read(slot, {reports[i].range});
+    std::vector<std::uint32_t> indices(bytes.size() / sizeof(std::uint32_t));
+    std::memcpy(indices.data(), bytes.data(), indices.size() * sizeof indices[0]);
+    const auto worst = std::ranges::max_element(indices);
+    if (worst == indices.end() || *worst == 0) continue;
+    const Id variable = reports[i].variables.at(static_cast<std::size_t>(worst - indices.begin()));
+    overrun = overrun_of(plan.workload.programs[i], variable, *worst);
+  }
+  gpu.unload(slot);
+  return overrun;
+}
+
+}  // namespace vkdyno::engine

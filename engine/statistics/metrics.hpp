@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "engine/measure/plan.hpp"
+
+namespace vkdyno::engine {
+
+inline constexpr const char* pipeline_time = "pipeline_time";
+inline constexpr const char* cached_pipeline_time = "cached_pipeline_time";
+inline constexpr const char* first_dispatch_time = "first_dispatch_time";
+
+/// The seconds that a probe puts under this name. Rounds go on until it is precise.
+inline Metric probed_time(const std::string& name) {
+  Metric metric = observed(name, "s");
+  metric.observed = false;
+  return metric;
+}
+
+inline Metric size_metric() {
+  Metric metric = observed("spirv_size", "B", true);
+  metric.observed = false;
+  return metric;
+}
+
+}  // namespace vkdyno::engine
