@@ -13,6 +13,9 @@ void describe(Codec& codec, Point& point) {
   codec.sparse("repeats", point.repeats, "How many earlier jobs are combined with that one.");
   codec.sparse("definition", point.definition,
                "The version of a built-in. Values of different versions are not comparable.");
+  codec.sparse("driver", point.driver,
+               "The driver's name and version, where its build differs from the point before.",
+               {.max_length = 1024});
 }
 
 void describe(Codec& codec, Trend& trend) {

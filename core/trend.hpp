@@ -21,6 +21,7 @@ struct Point {
   std::int64_t job = 0;
   int repeats = 0;
   int definition = 0;
+  std::string driver;
 };
 
 struct Trend {

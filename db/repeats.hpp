@@ -18,6 +18,7 @@ class RepeatGroup {
 
   const std::vector<stats::Reading>& readings() const { return readings_; }
   int definition() const { return build_.definition; }
+  std::int64_t driver() const { return build_.driver; }
   void clear() { readings_.clear(); }
 
  private:

@@ -74,10 +74,13 @@ void require_branch(Connection& connection, std::int64_t project, const std::str
                           core::ErrorKind::not_found);
 }
 
+struct Placed : core::Point {
+  std::int64_t driver_id = 0;
+};
+
 /// Oldest first.
-std::vector<core::Point> read_points(Statement& rows, core::Time from, core::Time to,
-                                     std::size_t most) {
-  std::vector<core::Point> points;
+std::vector<Placed> read_points(Statement& rows, core::Time from, core::Time to, std::size_t most) {
+  std::vector<Placed> points;
   RepeatGroup group;
   for (bool more = rows.step(); more && points.size() < most;) {
     const auto commit = rows.get<std::int64_t>(7);
@@ -99,19 +102,32 @@ std::vector<core::Point> read_points(Statement& rows, core::Time from, core::Tim
     }
     point.repeats = static_cast<int>(group.readings().size()) - 1;
     point.definition = group.definition();
-    points.push_back(std::move(point));
+    points.push_back({std::move(point), group.driver()});
   }
   std::ranges::reverse(points);
   return points;
 }
 
-std::vector<core::Point> thinned(std::vector<core::Point> points, std::size_t most) {
+std::vector<Placed> thinned(std::vector<Placed> points, std::size_t most) {
   if (points.size() <= most) return points;
   std::vector<double> values;
-  for (const core::Point& point : points) values.push_back(point.value);
-  std::vector<core::Point> kept;
+  for (const Placed& point : points) values.push_back(point.value);
+  std::vector<Placed> kept;
   for (const std::size_t i : stats::thin(values, most)) kept.push_back(std::move(points[i]));
   return kept;
+}
+
+std::vector<core::Point> with_new_drivers(Connection& connection, std::vector<Placed> placed) {
+  for (std::size_t i = 1; i < placed.size(); ++i) {
+    if (placed[i].driver_id == placed[i - 1].driver_id) continue;
+    placed[i].driver = connection
+                           .one<std::string>(
+                               "SELECT trim(concat_ws(' ', text ->> 'name', text ->> 'version')) "
+                               "FROM texts WHERE id = ?",
+                               placed[i].driver_id)
+                           .value_or("");
+  }
+  return {std::make_move_iterator(placed.begin()), std::make_move_iterator(placed.end())};
 }
 
 }  // namespace
@@ -141,7 +157,7 @@ core::Trend load_trend(Connection& connection, std::int64_t series, const core::
   auto points =
       read_points(rows, from.time, to.time, query.last.value_or(std::numeric_limits<int>::max()));
   trend.total = std::ssize(points);
-  trend.points = thinned(std::move(points), query.max_points);
+  trend.points = with_new_drivers(connection, thinned(std::move(points), query.max_points));
   return trend;
 }
 

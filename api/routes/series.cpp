@@ -1,5 +1,7 @@
 #include "db/series.hpp"
 
+#include <format>
+
 #include "api/paging.hpp"
 #include "api/routes/routes.hpp"
 #include "db/trend.hpp"
@@ -17,14 +19,42 @@ void describe(core::Codec& codec, SeriesQuery& query) {
   describe(codec, query.paging);
 }
 
+struct TrendsQuery : SeriesQuery {
+  int last = 1;
+};
+
+void describe(core::Codec& codec, TrendsQuery& query) {
+  constexpr std::int64_t most_points = 200'000;
+  describe(codec, static_cast<SeriesQuery&>(query));
+  codec.optional("last", query.last, "How many of each series' newest points.", {.min = 1});
+  codec.check(std::int64_t{query.last} * query.paging.limit <= most_points, "last",
+              std::format("times `limit` must be at most {}", most_points));
+}
+
+core::Page<core::Series> find_series(db::Connection& connection, const SeriesQuery& query) {
+  return query.paging.page_of(
+      db::list_series(connection, query.filter, query.paging.cursor.value_or(0),
+                      query.paging.rows_to_read()),
+      [](const core::Series& series) { return series.id; });
+}
+
 Action list_series(const Call& call) {
   const auto query = call.query<SeriesQuery>();
-  auto found = call.database.read([&](db::Connection& connection) {
-    return db::list_series(connection, query.filter, query.paging.cursor.value_or(0),
-                           query.paging.rows_to_read());
-  });
-  return json_response(
-      query.paging.page_of(std::move(found), [](const core::Series& series) { return series.id; }));
+  return json_response(call.database.read(
+      [&](db::Connection& connection) { return find_series(connection, query); }));
+}
+
+Action list_trends(const Call& call) {
+  const auto query = call.query<TrendsQuery>();
+  return json_response(call.database.read([&](db::Connection& connection) {
+    const auto found = find_series(connection, query);
+    core::Page<core::Trend> page{.next = found.next};
+    for (const core::Series& series : found.items) {
+      page.items.push_back(
+          db::load_trend(connection, series.id, {.last = query.last, .max_points = query.last}));
+    }
+    return page;
+  }));
 }
 
 Action get_series(const Call& call) {
@@ -62,6 +92,13 @@ Routes series_routes() {
        .handler = get_trend,
        .query = core::visit_example<core::TrendQuery>,
        .reply = core::visit_example<core::Trend>},
+      {.method = "GET",
+       .path = "/api/v1/trends",
+       .name = "listTrends",
+       .summary = "Find series, each with its newest points on the main branch.",
+       .handler = list_trends,
+       .query = core::visit_example<TrendsQuery>,
+       .reply = core::visit_example<core::Page<core::Trend>>},
   };
 }
 
