@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/embedded.hpp"
+
+namespace vkdyno::web {
+
+/// The built dashboard: index.html, and what is below assets/.
+core::EmbeddedFiles files();
+
+}  // namespace vkdyno::web

@@ -1,0 +1,6 @@
+import { render } from "preact";
+import { followEvents } from "./api/events.ts";
+import { App } from "./app.tsx";
+
+followEvents();
+render(<App />, document.body.appendChild(document.createElement("div")));

@@ -1,0 +1,163 @@
+import type { VNode } from "preact";
+import { address, send } from "../api/client.ts";
+import { useApi } from "../api/hooks.ts";
+import type { Bisection, BisectionCommits } from "../api/types";
+import { Plot, type Axis } from "../charts/plot.tsx";
+import {
+  counted,
+  dateTime,
+  percent,
+  percentRange,
+  quantity,
+  shortCommit,
+  signedPercent,
+  tick,
+} from "../lib/format.ts";
+import { Badge, CommitLink, JobLink } from "../ui/labels.tsx";
+import { Card, Facts, Heading, Table } from "../ui/layout.tsx";
+import { Action, Empty, Loaded } from "../ui/states.tsx";
+import { CommitRange } from "./bisections.tsx";
+
+function Charts({ bisection, commits }: { bisection: Bisection; commits: string[] }): VNode {
+  const x: Axis = {
+    title: "Commits, oldest first",
+    label: (index) => shortCommit(commits[Math.round(index)] ?? ""),
+    include: [-0.5, bisection.commit_count - 0.5],
+    whole: true,
+  };
+  const measured = (bisection.observations ?? []).flatMap(({ index, value }) =>
+    value === undefined ? [] : [{ x: index, y: value }],
+  );
+  const bars = bisection.stretches.flatMap(({ first, last, probability }) => {
+    const each = probability / (last - first + 1);
+    return [
+      [first - 0.5, 0],
+      [first - 0.5, each],
+      [last + 0.5, each],
+      [last + 0.5, 0],
+    ].map(([at = 0, y = 0]) => ({ x: at, y }));
+  });
+  return (
+    <>
+      <Card title="Measurements">
+        {measured.length === 0 ? (
+          <Empty>Nothing has been measured yet.</Empty>
+        ) : (
+          <Plot
+            height={220}
+            x={x}
+            y={{ title: "Value", label: (value, step) => tick(value, bisection.unit, step) }}
+            layers={[{ name: "Measured", draw: "dots", marks: measured }]}
+          />
+        )}
+      </Card>
+      {bars.length > 0 && (
+        <Card title="Probability that each commit is the culprit">
+          <Plot
+            height={180}
+            x={x}
+            y={{
+              title: "Probability",
+              label: (value) => `${Number((100 * value).toPrecision(3))}%`,
+            }}
+            layers={[{ name: "Probability", draw: "area", marks: bars }]}
+          />
+        </Card>
+      )}
+    </>
+  );
+}
+
+function Findings({ bisection }: { bisection: Bisection }): VNode {
+  const { id, project, culprit, next, step, suspects, state } = bisection;
+  return (
+    <Card>
+      <p class="lead">{bisection.summary}</p>
+      <Facts
+        of={{
+          Project: project,
+          Benchmark: `${bisection.benchmark ?? ""} ${bisection.metric ?? ""}`.trim(),
+          [counted(bisection.commit_count, "commit")]: <CommitRange of={bisection} />,
+          Culprit: culprit && <CommitLink id={culprit} project={project} />,
+          Confidence: culprit && percent(bisection.confidence),
+          Step:
+            step?.change !== undefined &&
+            `${signedPercent(step.change)} (${percentRange(step.interval)})`,
+          "Next to measure": next && <CommitLink id={next} project={project} />,
+          [counted(bisection.suspect_count, "suspect")]:
+            state === "ambiguous" &&
+            suspects.map((suspect) => (
+              <span key={suspect}>
+                <CommitLink id={suspect} project={project} />{" "}
+              </span>
+            )),
+        }}
+      />
+      {state === "running" && bisection.observation_count === 0 && (
+        <>
+          <p>
+            The daemon builds nothing itself. To drive this bisection, run in the project's
+            checkout:
+          </p>
+          <pre>
+            vkdyno bisect --join {id} WORK --server {location.origin}
+          </pre>
+        </>
+      )}
+    </Card>
+  );
+}
+
+export function BisectionPage({ id }: { id: number }): VNode {
+  const path = `/bisections/${id}`;
+  const resource = useApi<Bisection>(
+    address(path),
+    (event) => event.kind === "bisection" && event.id === id,
+  );
+  const count = resource.data?.commit_count;
+  // The list is long, and is fetched again only when a bot has filled in the commits between the ends.
+  const commits =
+    useApi<BisectionCommits>(count ? `${address(`${path}/commits`)}#${count}` : null).data
+      ?.commits ?? [];
+  return (
+    <Loaded from={resource}>
+      {(bisection) => (
+        <>
+          <Heading title={`Bisection ${id}`}>
+            <Badge word={bisection.state} />
+            {bisection.state === "running" && (
+              <Action run={async () => void (await send("POST", `${path}/cancel`))}>Cancel</Action>
+            )}
+          </Heading>
+          <Findings bisection={bisection} />
+          <Charts bisection={bisection} commits={commits} />
+          {bisection.observation_count > 0 && (
+            <Card title={counted(bisection.observation_count, "observation")}>
+              <Table
+                titles={["Commit", ">Value", "Note", "Time"]}
+                rows={(bisection.observations ?? []).toReversed()}
+              >
+                {(seen, index) => (
+                  <tr key={index}>
+                    <td>
+                      <CommitLink id={seen.commit} project={bisection.project} />
+                    </td>
+                    <td class="number">
+                      {seen.value !== undefined && quantity(seen.value, bisection.unit)}
+                    </td>
+                    <td class="reason">
+                      {seen.skip && <Badge word="skipped" />}{" "}
+                      {seen.same_as && `The same as ${shortCommit(seen.same_as)}.`}{" "}
+                      {seen.job && <JobLink id={seen.job} />} {seen.note}
+                    </td>
+                    <td class="nowrap">{dateTime(seen.time)}</td>
+                  </tr>
+                )}
+              </Table>
+            </Card>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}

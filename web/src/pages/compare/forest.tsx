@@ -1,0 +1,177 @@
+// A comparison's rows as a forest plot: each change with its interval, against the threshold.
+import { Fragment, type VNode } from "preact";
+import { useState } from "preact/hooks";
+import { address } from "../../api/client.ts";
+import { useApi } from "../../api/hooks.ts";
+import type { Comparison, ComparisonRow } from "../../api/types";
+import { Plot } from "../../charts/plot.tsx";
+import { extent, linearScale, type Scale } from "../../charts/scale.ts";
+import {
+  caseLabel,
+  percentRange,
+  quantity,
+  seriesDevice,
+  signedPercent,
+  tick,
+} from "../../lib/format.ts";
+import type { Query } from "../../lib/location.ts";
+import { Badge, CaseName } from "../../ui/labels.tsx";
+import { Table } from "../../ui/layout.tsx";
+import { Loaded } from "../../ui/states.tsx";
+
+const width = 280;
+
+/** Wide enough for every change. An interval that reaches further is cut, and gets an arrow. */
+function scaleFor(rows: ComparisonRow[], threshold: number): Scale {
+  const [low, high] = extent([0, ...rows.map(({ change }) => change ?? 0)]);
+  const reach = Math.max(2.5 * threshold, 0.15 * (high - low));
+  return linearScale([low - reach, high + reach], 0, width, 5);
+}
+
+function Ruler({ scale }: { scale: Scale }): VNode {
+  return (
+    <svg class="forest" width={width} height="16" role="img" aria-label="Change">
+      {scale.ticks
+        .filter((value) => scale.at(value) > 16 && scale.at(value) < width - 16)
+        .map((value) => (
+          <text key={value} x={scale.at(value)} y="12" text-anchor="middle">
+            {`${value > 0 ? "+" : ""}${Number((100 * value).toPrecision(6))}%`}
+          </text>
+        ))}
+    </svg>
+  );
+}
+
+function Whisker({
+  row,
+  scale,
+  threshold,
+}: {
+  row: ComparisonRow;
+  scale: Scale;
+  threshold: number;
+}): VNode {
+  const [low = 0, high = 0] = (row.interval ?? [row.change ?? 0, row.change ?? 0]).map(scale.at);
+  const ends = `${low < 0 ? "M6 13l-6 5 6 5" : `M${low} 14v8`}${high > width ? `M${width - 6} 13l6 5-6 5` : `M${high} 14v8`}`;
+  return (
+    <svg class={`forest ${row.verdict}`} width={width} height="36" aria-hidden="true">
+      <rect
+        class="threshold"
+        x={scale.at(-threshold)}
+        width={scale.at(threshold) - scale.at(-threshold)}
+        height="36"
+      />
+      <path class="zero" d={`M${scale.at(0)} 0v36`} />
+      {typeof row.change === "number" && (
+        <>
+          <path class="line" d={`M${Math.max(0, low)} 18H${Math.min(width, high)}${ends}`} />
+          <circle class="dot" cx={scale.at(row.change)} cy="18" r="3.5" />
+        </>
+      )}
+    </svg>
+  );
+}
+
+function RoundsPlot({ row }: { row: ComparisonRow }): VNode {
+  const sides = {
+    Base: row.base_rounds ?? [row.base],
+    Head: row.head_rounds ?? [row.head ?? []].flat(),
+  };
+  return (
+    <Plot
+      height={200}
+      x={{ title: "Round", label: String, whole: true }}
+      y={{ title: row.metric, label: (value, step) => tick(value, row.unit, step) }}
+      layers={Object.entries(sides).map(([name, rounds]) => ({
+        name,
+        draw: "both",
+        marks: rounds.map((y, i) => ({ x: i + 1, y })),
+      }))}
+    />
+  );
+}
+
+/** Rounds would be most of a large comparison, so a row's are fetched when it is opened. */
+function Rounds({ row, source }: { row: ComparisonRow; source: Query }): VNode {
+  const narrowed = { ...source, rounds: true, benchmark: caseLabel(row), metric: row.metric };
+  const comparison = useApi<Comparison>(row.base_rounds ? null : address("/compare", narrowed));
+  if (row.base_rounds) return <RoundsPlot row={row} />;
+  return (
+    <Loaded from={comparison}>
+      {({ rows }) => <RoundsPlot row={rows.find(({ series }) => series === row.series) ?? row} />}
+    </Loaded>
+  );
+}
+
+export function Forest({
+  rows,
+  threshold,
+  source,
+}: {
+  rows: ComparisonRow[];
+  threshold: number;
+  source: Query;
+}): VNode {
+  const [opened, setOpened] = useState<ComparisonRow | null>(null);
+  const scale = scaleFor(rows, threshold);
+  const severalDevices = new Set(rows.map(seriesDevice)).size > 1;
+  return (
+    <Table
+      titles={[
+        "Benchmark",
+        ">Base → head",
+        <Ruler key="ruler" scale={scale} />,
+        ">Change",
+        "Verdict",
+        "",
+      ]}
+      rows={rows}
+    >
+      {(row, index) => (
+        <Fragment key={index}>
+          <tr class="compared">
+            <td>
+              <CaseName of={row} series={row.series} />{" "}
+              {row.head_case && <span class="params">→ {row.head_case}</span>}
+              <div class="muted">
+                {row.metric}, {row.better} is better{severalDevices && ` · ${seriesDevice(row)}`}
+                {row.note && ` · ${row.note}`}
+              </div>
+            </td>
+            <td class="number">
+              {quantity(row.base, row.unit)} →{" "}
+              {typeof row.head === "number" ? quantity(row.head, row.unit) : "no value"}
+            </td>
+            <td class="flush">
+              <Whisker row={row} scale={scale} threshold={threshold} />
+            </td>
+            <td class="number">
+              <strong>{typeof row.change === "number" && signedPercent(row.change)}</strong>
+              <div class="muted">{percentRange(row.interval)}</div>
+            </td>
+            <td>
+              <Badge word={row.verdict} />
+            </td>
+            <td>
+              <button
+                type="button"
+                aria-label={`Rounds of ${caseLabel(row)}`}
+                aria-expanded={opened === row}
+                onClick={() => setOpened(opened === row ? null : row)}
+              >
+                Rounds
+              </button>
+            </td>
+          </tr>
+          {opened === row && (
+            <tr>
+              <td colSpan={6}>
+                <Rounds row={row} source={source} />
+              </td>
+            </tr>
+          )}
+        </Fragment>
+      )}
+    </Table>
+  );
+}

@@ -1,0 +1,119 @@
+import type { VNode } from "preact";
+import { address, request, send } from "../../api/client.ts";
+import { useApi } from "../../api/hooks.ts";
+import type { Job } from "../../api/types";
+import { dateTime, deviceLabel, duration } from "../../lib/format.ts";
+import { link, type Place } from "../../lib/location.ts";
+import { JobStatus, submitJob } from "../../ui/jobs.tsx";
+import { Badge, CommitLink, JobLink } from "../../ui/labels.tsx";
+import { Card, Facts, Heading } from "../../ui/layout.tsx";
+import { Action, Failure, Loaded } from "../../ui/states.tsx";
+import { ComparisonView } from "../compare/view.tsx";
+import { driverText } from "../devices.tsx";
+import { Results } from "./results.tsx";
+import { SourceErrors } from "./source.tsx";
+
+/** The job with its shaders and scripts, which an ordinary reply leaves out. */
+export function withFiles(id: number | string): string {
+  return address(`/jobs/${id}`, { files: true });
+}
+
+async function rerun(id: number): Promise<void> {
+  const job = (await (await request(withFiles(id))).json()) as Job;
+  await submitJob(job.request);
+}
+
+function Summary({ job }: { job: Job }): VNode {
+  const { commit, device, project, started_at: started, finished_at: finished, attempts = 0 } = job;
+  const labels = Object.entries(job.labels ?? {}).map(([name, value]) => `${name}=${value}`);
+  return (
+    <Card>
+      <Facts
+        of={{
+          Project: project,
+          Commit: commit && (
+            <>
+              <CommitLink id={commit.id} project={project} /> {commit.dirty && "(dirty)"}{" "}
+              {commit.subject}
+            </>
+          ),
+          Branch: commit?.branch,
+          Work: job.request?.benchmarks
+            ?.slice(0, 8)
+            .map(({ name }) => name)
+            .join(", "),
+          Device: device && <a href={link(`/devices/${device.id}`)}>{deviceLabel(device)}</a>,
+          Driver: device && driverText(device),
+          Submitted: dateTime(job.created_at),
+          Took: started && finished && duration(started, finished),
+          Attempts: attempts > 1 && attempts,
+          Labels: labels.join(" "),
+          "Part of": job.parent && <JobLink id={job.parent} />,
+          "On each device": job.children?.map((child) => (
+            <span key={child}>
+              <JobLink id={child} />{" "}
+            </span>
+          )),
+        }}
+      />
+      {job.error ? <Failure>{job.error}</Failure> : <JobStatus job={job} />}
+    </Card>
+  );
+}
+
+/** Compile errors and failed expectations, at their lines. */
+function SourceCards({ job }: { job: Job }): VNode {
+  const failures = (job.results ?? []).filter(({ status }) => status === "failed");
+  const works =
+    useApi<Job>(failures.length > 0 ? withFiles(job.id ?? 0) : null).data?.request?.benchmarks ??
+    [];
+  return (
+    <>
+      {works.slice(0, 20).map((work, index) => {
+        const reasons = failures
+          .filter(({ benchmark }) => benchmark.startsWith(work.name))
+          .map(({ reason }) => reason);
+        return <SourceErrors key={index} work={work} error={[...new Set(reasons)].join("\n")} />;
+      })}
+    </>
+  );
+}
+
+export function JobPage({ id, query }: { id: number; query: Place["query"] }): VNode {
+  const resource = useApi<Job>(
+    address(`/jobs/${id}`),
+    (event) => event.id === id && ["job", "progress"].includes(event.kind),
+  );
+  return (
+    <Loaded from={resource}>
+      {(job) => {
+        const live = job.state === "queued" || job.state === "running";
+        const [only, ...others] = job.request?.benchmarks ?? [];
+        return (
+          <>
+            <Heading title={`Job ${id}`}>
+              <span class="grow" role="status">
+                <Badge word={job.state} />
+              </span>
+              {live && (
+                <Action run={async () => void (await send("POST", `/jobs/${id}/cancel`))}>
+                  Cancel
+                </Action>
+              )}
+              {!live && only && others.length === 0 && !job.comparison && (
+                <a class="button" href={link("/jobs/new", { from: id })}>
+                  Edit as a new job
+                </a>
+              )}
+              {!live && job.request && <Action run={() => rerun(id)}>Run again</Action>}
+            </Heading>
+            <Summary job={job} />
+            <SourceCards job={job} />
+            {job.comparison && <ComparisonView comparison={job.comparison} source={{ job: id }} />}
+            {Boolean(job.results?.length) && <Results job={job} query={query} />}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

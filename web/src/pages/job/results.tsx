@@ -1,0 +1,138 @@
+import { Fragment, type VNode } from "preact";
+import { address } from "../../api/client.ts";
+import { useApi } from "../../api/hooks.ts";
+import type { Job, Result } from "../../api/types";
+import { Plot, type Axis } from "../../charts/plot.tsx";
+import { caseLabel, quantity, spread, tick } from "../../lib/format.ts";
+import { amend, type Place } from "../../lib/location.ts";
+import { UrlSearch } from "../../ui/fields.tsx";
+import { Badge, CaseName } from "../../ui/labels.tsx";
+import { Card, Table } from "../../ui/layout.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+
+const roundAxis: Axis = { title: "Round", label: String, whole: true };
+
+function Rounds({ job, index, result }: { job?: number; index: number; result: Result }): VNode {
+  const withSamples = useApi<Job>(address(`/jobs/${job}`, { samples: true }));
+  return (
+    <div class="columns">
+      <div>
+        <h3>Each round's {result.metric}</h3>
+        <Plot
+          height={200}
+          x={roundAxis}
+          y={{ title: result.metric, label: (value, step) => tick(value, result.unit, step) }}
+          layers={[
+            {
+              name: "Round",
+              draw: "both",
+              marks: (result.rounds ?? []).map((y, i) => ({ x: i + 1, y })),
+            },
+          ]}
+        />
+      </div>
+      <div>
+        <h3>Samples by round</h3>
+        <Loaded from={withSamples}>
+          {({ results }) => {
+            const marks = (results?.[index]?.samples_ns ?? []).flatMap((samples, round) =>
+              samples.map((y, i) => ({ x: round + 0.7 + (0.6 * (i + 0.5)) / samples.length, y })),
+            );
+            if (marks.length === 0) return <Empty>No raw samples are kept for this result.</Empty>;
+            const x = { ...roundAxis, label: (round: number) => String(Math.round(round)) };
+            return (
+              <Plot
+                height={200}
+                x={x}
+                y={{ title: "Time", label: (value, step) => tick(value, "ns", step) }}
+                layers={[{ name: "Sample", draw: "dots", marks }]}
+              />
+            );
+          }}
+        </Loaded>
+      </div>
+    </div>
+  );
+}
+
+function statusOf({ status = "ok", verified }: Result): string {
+  if (status !== "ok") return status;
+  return verified ? "verified" : "not verified";
+}
+
+export function Results({ job, query }: { job: Job; query: Place["query"] }): VNode {
+  const words = (query.find ?? "").toLowerCase().split(/\s+/);
+  const all = (job.results ?? []).map((result, index) => ({ result, index }));
+  const rows = all
+    .filter(({ result }) =>
+      words.every((word) =>
+        `${caseLabel(result)} ${result.metric} ${statusOf(result)}`.toLowerCase().includes(word),
+      ),
+    )
+    .toSorted(
+      (a, b) => Number(b.result.status === "failed") - Number(a.result.status === "failed"),
+    );
+  return (
+    <Card
+      title="Results"
+      aside={
+        all.length > 10 && (
+          <UrlSearch name="find" label="Filter results" hint="A benchmark, metric or status" />
+        )
+      }
+    >
+      <Table titles={["Benchmark", "Metric", ">Value", ">95% interval", "Status", ""]} rows={rows}>
+        {({ result, index }) => {
+          const open = query.result === String(index);
+          const count = result.rounds?.length ?? 0;
+          return (
+            <Fragment key={index}>
+              <tr>
+                <td>
+                  <CaseName of={result} series={result.series} />{" "}
+                  {result.side && <Badge word={result.side} />}
+                  {result.reason && <div class="reason">{result.reason}</div>}
+                  {result.warnings?.map((warning) => (
+                    <div key={warning} class="warning">
+                      ⚠ {warning}
+                    </div>
+                  ))}
+                </td>
+                <td>{result.metric}</td>
+                <td class="number">
+                  <strong>
+                    {result.value !== undefined && quantity(result.value, result.unit)}
+                  </strong>
+                </td>
+                <td class="number">
+                  {result.exact ? "exact" : spread(result.value ?? 0, ...(result.interval ?? []))}
+                </td>
+                <td>
+                  <Badge word={statusOf(result)} />
+                </td>
+                <td class="number">
+                  {count > 0 && (
+                    <button
+                      type="button"
+                      aria-expanded={open}
+                      onClick={() => amend({ result: open ? "" : index }, "replace")}
+                    >
+                      {count} {count === 1 ? "round" : "rounds"}
+                    </button>
+                  )}
+                </td>
+              </tr>
+              {open && (
+                <tr>
+                  <td colSpan={6}>
+                    <Rounds job={job.id} index={index} result={result} />
+                  </td>
+                </tr>
+              )}
+            </Fragment>
+          );
+        }}
+      </Table>
+    </Card>
+  );
+}

@@ -1,0 +1,105 @@
+// The vertical lines of a trend: change points, new drivers, new definitions and picked points.
+import type uPlot from "uplot";
+import type { ChangePoint } from "../../api/types";
+import { signedPercent } from "../../lib/format.ts";
+import { colour } from "../../lib/theme.ts";
+import { keyOf, type Column } from "./columns.ts";
+
+export interface Mark {
+  column: number;
+  text: string;
+  colour: string;
+  dash: number[];
+  /** Labels of one row would overlap, so only the first that fits is written. */
+  row: "top" | "bottom";
+}
+
+export function marksOf(columns: Column[], changes: ChangePoint[], picked: string[]): Mark[] {
+  const places = new Map(columns.map(({ key }, index) => [key, index]));
+  const marks: Mark[] = [];
+  const add = (key: string, mark: Omit<Mark, "column">): void => {
+    const column = places.get(key);
+    if (column !== undefined) marks.push({ column, ...mark });
+  };
+
+  for (const [index, key] of picked.entries()) {
+    add(key, {
+      text: picked.length < 2 ? "picked" : index === 0 ? "base" : "head",
+      colour: "accent",
+      dash: [],
+      row: "bottom",
+    });
+  }
+  for (const change of changes.filter(({ state }) => state !== "dismissed")) {
+    const [sign, tone] = {
+      regressed: ["✕", "bad"],
+      improved: ["✓", "good"],
+      same: ["=", "muted"],
+      inconclusive: ["?", "muted"],
+    }[change.verdict];
+    const size = typeof change.change === "number" ? signedPercent(change.change) : "";
+    add(keyOf(change), {
+      text: `${sign} ${size}`,
+      colour: tone ?? "muted",
+      dash: [5, 3],
+      row: "top",
+    });
+  }
+
+  const breaks: Mark[] = [];
+  const before = new Map<number, number>();
+  for (const [column, { points }] of columns.entries()) {
+    for (const [series, point] of points.entries()) {
+      if (!point) continue;
+      const redefined = before.get(series) !== (point.definition ?? 0);
+      if (before.has(series) && (redefined || point.driver)) {
+        breaks.push({
+          column,
+          text: redefined ? "new definition" : (point.driver ?? ""),
+          colour: "muted",
+          dash: [1, 3],
+          row: "bottom",
+        });
+      }
+      before.set(series, point.definition ?? 0);
+    }
+  }
+  // In a driver's own project every commit is a new build, and a line at each would say nothing.
+  return breaks.length > Math.max(8, columns.length / 4) ? marks : [...marks, ...breaks];
+}
+
+export function drawMarks(chart: uPlot, marks: Mark[]): void {
+  const { ctx, bbox } = chart;
+  const ratio = devicePixelRatio;
+  const written: { row: string; from: number; to: number }[] = [];
+  ctx.save();
+  ctx.font = `${12 * ratio}px system-ui, sans-serif`;
+  ctx.textAlign = "left";
+  ctx.textBaseline = "alphabetic";
+  ctx.lineWidth = ratio;
+  for (const mark of marks) {
+    const x = chart.valToPos(chart.data[0][mark.column] ?? 0, "x", true);
+    ctx.strokeStyle = ctx.fillStyle = colour(mark.colour);
+    ctx.setLineDash(mark.dash.map((length) => length * ratio));
+    ctx.beginPath();
+    ctx.moveTo(x, bbox.top);
+    ctx.lineTo(x, bbox.top + bbox.height);
+    ctx.stroke();
+
+    const width = ctx.measureText(mark.text).width + 8 * ratio;
+    const from = x + width > bbox.left + bbox.width ? x - width : x;
+    if (
+      written.some(
+        (label) => label.row === mark.row && label.from < from + width && from < label.to,
+      )
+    )
+      continue;
+    written.push({ row: mark.row, from, to: from + width });
+    ctx.fillText(
+      mark.text,
+      from + 4 * ratio,
+      mark.row === "top" ? bbox.top + 12 * ratio : bbox.top + bbox.height - 5 * ratio,
+    );
+  }
+  ctx.restore();
+}

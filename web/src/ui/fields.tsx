@@ -1,0 +1,156 @@
+// Inputs. Those with a `name` but no `value` edit that part of the view's URL.
+import type { ComponentChildren, VNode } from "preact";
+import { useContext, useEffect, useId, useRef, useState } from "preact/hooks";
+import { address, type Page } from "../api/client.ts";
+import { onKinds, useApi } from "../api/hooks.ts";
+import { Projects } from "../api/projects.ts";
+import type { Device } from "../api/types";
+import { deviceLabel } from "../lib/format.ts";
+import { amend, link, place } from "../lib/location.ts";
+import { useStore } from "../lib/store.ts";
+
+export type Choice = [value: string, label: string];
+
+export function Field({
+  label,
+  wide,
+  children,
+}: {
+  label: string;
+  wide?: boolean;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <label class={wide ? "field wide" : "field"}>
+      <span>{label}</span>
+      {children}
+    </label>
+  );
+}
+
+export function Options({ of }: { of: Choice[] }): VNode {
+  return (
+    <>
+      {of.map(([value, label]) => (
+        <option key={value} value={value}>
+          {label}
+        </option>
+      ))}
+    </>
+  );
+}
+
+/** An input for a form, with values to choose from. */
+export function Suggesting({
+  suggestions,
+  ...input
+}: {
+  name: string;
+  defaultValue?: string;
+  placeholder?: string;
+  required?: boolean;
+  suggestions: string[];
+}): VNode {
+  const id = useId();
+  return (
+    <>
+      <input {...input} type="text" list={id} autocomplete="off" spellcheck={false} />
+      <datalist id={id}>
+        <Options of={suggestions.map((value) => [value, ""])} />
+      </datalist>
+    </>
+  );
+}
+
+/** The fields of a submitted form, as trimmed text. */
+export function submitted(event: SubmitEvent): Record<string, string> {
+  event.preventDefault();
+  const data = new FormData(event.currentTarget as HTMLFormElement);
+  return Object.fromEntries([...data].map(([name, value]) => [name, String(value).trim()]));
+}
+
+export function UrlSelect({
+  name,
+  label,
+  choices,
+}: {
+  name: string;
+  label: string;
+  choices: Choice[];
+}): VNode {
+  const value = useStore(place).query[name] ?? choices[0]?.[0] ?? "";
+  const known = choices.some(([choice]) => choice === value);
+  return (
+    <Field label={label}>
+      <select
+        value={value}
+        onChange={(event) => amend({ [name]: event.currentTarget.value, cursor: "" })}
+      >
+        <Options of={known ? choices : [...choices, [value, value]]} />
+      </select>
+    </Field>
+  );
+}
+
+/** It changes the URL when the typing pauses. */
+export function UrlSearch({
+  name,
+  label,
+  hint,
+}: {
+  name: string;
+  label: string;
+  hint?: string;
+}): VNode {
+  const value = useStore(place).query[name] ?? "";
+  const [draft, setDraft] = useState<string | null>(null);
+  const timer = useRef(0);
+  useEffect(() => setDraft((typed) => (typed === value ? null : typed)), [value]);
+  useEffect(() => () => clearTimeout(timer.current), []);
+  const type = (text: string): void => {
+    setDraft(text === value ? null : text);
+    clearTimeout(timer.current);
+    timer.current = window.setTimeout(() => amend({ [name]: text, cursor: "" }, "replace"), 200);
+  };
+  return (
+    <Field label={label} wide>
+      <input
+        type="search"
+        value={draft ?? value}
+        placeholder={hint}
+        spellcheck={false}
+        onInput={(event) => type(event.currentTarget.value)}
+      />
+    </Field>
+  );
+}
+
+export function ProjectSelect(): VNode {
+  const choices = useContext(Projects).map(({ name }): Choice => [name, name]);
+  return <UrlSelect name="project" label="Project" choices={[["", "All projects"], ...choices]} />;
+}
+
+export function useDeviceChoices(): Choice[] {
+  const devices = useApi<Page<Device>>(address("/devices"), onKinds("device"));
+  return devices.data?.items.map((device) => [String(device.id), deviceLabel(device)]) ?? [];
+}
+
+export function DeviceSelect(): VNode {
+  return (
+    <UrlSelect
+      name="device"
+      label="Device"
+      choices={[["", "All devices"], ...useDeviceChoices()]}
+    />
+  );
+}
+
+export function Pager({ next }: { next?: string | null }): VNode {
+  const { path, query } = useStore(place);
+  return (
+    <p class="row">
+      {query.cursor && <a href={link(path, { ...query, cursor: "" })}>← First page</a>}
+      {next && <a href={link(path, { ...query, cursor: next })}>Next page →</a>}
+    </p>
+  );
+}

@@ -1,0 +1,62 @@
+import type { VNode } from "preact";
+import { send } from "../api/client.ts";
+import type { Job } from "../api/types";
+import { dateTime } from "../lib/format.ts";
+import { go } from "../lib/location.ts";
+import { Badge, CommitLink, JobLink } from "./labels.tsx";
+import { Table } from "./layout.tsx";
+
+/** Queues a job, and opens its page. */
+export async function submitJob(request: unknown): Promise<void> {
+  const { id } = await send<Job>("POST", "/jobs", request);
+  go(`/jobs/${id}`);
+}
+
+/** How far a running job has come, or why another waits or failed. */
+export function JobStatus({ job }: { job: Job }): VNode {
+  if (job.state !== "running") return <span class="reason">{job.error ?? job.waiting}</span>;
+  const { done = 0, total = 0, round = 0, current } = job.progress ?? {};
+  return (
+    <span class="row">
+      {done > 0 ? (
+        <progress aria-label="Progress" value={done} max={total} />
+      ) : (
+        <progress aria-label="Progress" />
+      )}
+      <span class="muted">
+        {round > 0 ? `Round ${round}, ${done} of ${total} done` : "Preparing"}
+        {current && ` · ${current}`}
+      </span>
+    </span>
+  );
+}
+
+export function JobTable({ jobs }: { jobs: Job[] }): VNode {
+  return (
+    <Table
+      titles={["Job", "State", "Project", "Commit", "Device", "Submitted", "Note"]}
+      rows={jobs}
+    >
+      {(job) => (
+        <tr key={job.id}>
+          <td class="nowrap">
+            <JobLink id={job.id} />
+          </td>
+          <td>
+            <Badge word={job.state} />
+          </td>
+          <td>{job.project}</td>
+          <td>
+            {job.commit && <CommitLink id={job.commit.id} project={job.project} />}{" "}
+            {job.commit?.dirty && "dirty"}
+          </td>
+          <td>{job.device?.name}</td>
+          <td class="nowrap">{dateTime(job.created_at)}</td>
+          <td>
+            <JobStatus job={job} />
+          </td>
+        </tr>
+      )}
+    </Table>
+  );
+}
