@@ -2,6 +2,7 @@
 #include <format>
 #include <set>
 
+#include "cli/git_bisect.hpp"
 #include "cli/job_options.hpp"
 #include "cli/job_view.hpp"
 #include "cli/local_job.hpp"
@@ -91,12 +92,12 @@ Exit ab_command(Options& options) {
     measure.driver = local_driver(setup, measure.driver);
     spec = measure.settings();
     spec.base = {.benchmarks = read_side(base, measure.shader)};
-    spec.head = {.benchmarks = read_side(head, measure.shader)};
+    spec.head = {.benchmarks = about_head([&] { return read_side(head, measure.shader); })};
   } else {
     if (!measure.driver.empty()) throw usage_error("--driver: BASE and HEAD are the drivers here");
     spec = measure.spec();
     spec.base = {.driver = local_driver(setup, base)};
-    spec.head = {.driver = local_driver(setup, head)};
+    spec.head = {.driver = about_head([&] { return local_driver(setup, head); })};
   }
   verdict.apply(spec);
 
@@ -114,7 +115,7 @@ Exit ab_command(Options& options) {
     using Format = api::ComparisonFormat;
     report.print(*job.comparison, measure.compile_only ? Format::commit : Format::table);
   }
-  return exit_for(job);
+  return report.for_git() ? git_bisect_exit(job) : exit_for(job);
 }
 
 }  // namespace vkdyno::cli

@@ -3,6 +3,7 @@
 #include <format>
 
 #include "cli/client.hpp"
+#include "cli/git_bisect.hpp"
 #include "cli/output.hpp"
 #include "cli/report_options.hpp"
 #include "cli/saved.hpp"
@@ -143,6 +144,7 @@ core::Comparison comparison_of(const Request& request, const core::Job& base,
 
 Exit compare_numbers(const Request& request, const SavedFile& base, const SavedFile& head) {
   const NumberOptions& numbers = request.numbers;
+  if (request.report.for_git() && !numbers.better) throw usage_error("--git-bisect needs --better");
   const auto compared = [&] {
     return comparison_of(request, job_of_numbers(base, numbers), job_of_numbers(head, numbers));
   };
@@ -151,7 +153,7 @@ Exit compare_numbers(const Request& request, const SavedFile& base, const SavedF
       throw usage_error("--threshold and --alpha are for a verdict, which needs --better");
     }
     print(ministat_of(base, head, numbers));
-    return numbers.better ? exit_for(compared()) : Exit::fine;
+    return numbers.better ? request.report.status(compared()) : Exit::fine;
   }
   if (numbers.confidence) throw usage_error("-c is for ministat's format; the others have --alpha");
   core::Comparison comparison = compared();
@@ -162,7 +164,7 @@ Exit compare_numbers(const Request& request, const SavedFile& base, const SavedF
 Exit compare_files(const Request& request) {
   request.refuse_filters();
   const SavedFile base(request.base);
-  const SavedFile head(request.head);
+  const SavedFile head = about_head([&] { return SavedFile(request.head); });
   if (base.is_json() != head.is_json()) {
     throw usage_error("give two saved jobs or two files of numbers, not one of each");
   }

@@ -9,6 +9,8 @@ enum class Exit {
   finding = 1,  ///< A regression or a failed benchmark.
   bad_input = 2,
   trouble = 3,
+  git_skip = 125,  ///< See cli/git_bisect.hpp.
+  git_abort = 128,
 };
 
 constexpr Exit exit_for(core::ErrorKind kind) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "cli/git_bisect.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/progress.hpp"
 #include "core/text.hpp"
@@ -64,10 +65,11 @@ std::string local_driver(engine::Setup& setup, const std::string& given) {
 }
 
 core::Device choose_device(const engine::Setup& setup, const core::JobSpec& spec) {
-  const std::string head = spec.driver_of(core::Side::head);
-  std::vector<core::Device> devices = devices_of(setup, head);
-  if (const std::string base = spec.driver_of(core::Side::base); base != head) {
-    const std::vector<core::Device> others = devices_of(setup, base);
+  const std::string base = spec.driver_of(core::Side::base);
+  std::vector<core::Device> devices = devices_of(setup, base);
+  if (const std::string head = spec.driver_of(core::Side::head); head != base) {
+    const std::vector<core::Device> others =
+        std::exchange(devices, about_head([&] { return devices_of(setup, head); }));
     std::erase_if(devices, [&](const core::Device& device) {
       return std::ranges::count(others, device.key, &core::Device::key) == 0;
     });

@@ -4,6 +4,7 @@
 #include <array>
 #include <format>
 
+#include "cli/git_bisect.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "core/text.hpp"
@@ -84,14 +85,16 @@ Exit dispatch(std::vector<std::string> arguments) {
 }  // namespace
 
 Exit run_program(std::vector<std::string> arguments) {
+  // Read here, so that it holds when the other arguments cannot be parsed.
+  const bool for_git = std::ranges::count(arguments, git_bisect_flag) > 0;
   try {
     return dispatch(std::move(arguments));
   } catch (const core::Error& error) {
     note(std::format("vkdyno: {}", error.what()));
-    return exit_for(error.kind());
+    return for_git ? git_bisect_exit(error) : exit_for(error.kind());
   } catch (const std::exception& error) {
     note(std::format("vkdyno: {}", error.what()));
-    return Exit::trouble;
+    return for_git ? Exit::git_abort : Exit::trouble;
   }
 }
 

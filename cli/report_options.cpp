@@ -1,5 +1,6 @@
 #include "cli/report_options.hpp"
 
+#include "cli/git_bisect.hpp"
 #include "cli/output.hpp"
 
 namespace vkdyno::cli {
@@ -8,6 +9,8 @@ void ReportOptions::declare(Options& options) {
   options.option("--format", "FORMAT", format_,
                  "table, json, markdown, ministat, shader-db, or commit for the last two");
   options.flag("--json", json_, "The same as --format json").excludes("--format");
+  options.flag(std::string(git_bisect_flag), git_bisect_,
+               "Exit as `git bisect run` expects: 0 good, 1 bad, 125 skip, 128 stop");
 }
 
 api::ComparisonFormat ReportOptions::format(api::ComparisonFormat usual) const {
@@ -16,7 +19,11 @@ api::ComparisonFormat ReportOptions::format(api::ComparisonFormat usual) const {
 
 Exit ReportOptions::print(const core::Comparison& comparison, api::ComparisonFormat usual) const {
   cli::print(api::render(comparison, format(usual)));
-  return exit_for(comparison);
+  return status(comparison);
+}
+
+Exit ReportOptions::status(const core::Comparison& comparison) const {
+  return git_bisect_ ? git_bisect_exit(comparison) : exit_for(comparison);
 }
 
 Exit exit_for(const core::Comparison& comparison) {

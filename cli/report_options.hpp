@@ -16,6 +16,9 @@ class ReportOptions {
   api::ComparisonFormat format(api::ComparisonFormat usual = api::ComparisonFormat::table) const;
   bool wants_json() const { return format() == api::ComparisonFormat::json; }
 
+  bool for_git() const { return git_bisect_; }
+  Exit status(const core::Comparison& comparison) const;
+
   /// Returns the status to exit with.
   Exit print(const core::Comparison& comparison,
              api::ComparisonFormat usual = api::ComparisonFormat::table) const;
@@ -23,6 +26,7 @@ class ReportOptions {
  private:
   std::optional<api::ComparisonFormat> format_;
   bool json_ = false;
+  bool git_bisect_ = false;
 };
 
 Exit exit_for(const core::Comparison& comparison);
