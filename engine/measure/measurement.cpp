@@ -234,7 +234,7 @@ std::vector<core::Result> Measurement::results() const {
     result.better = metrics_[i].better;
     // A driver whose answer varies from round to round gets an interval like any other.
     result.exact = metrics_[i].exact && std::set(rounds_[i].begin(), rounds_[i].end()).size() <= 1;
-    result.verified = result.status == core::Status::ok && plan_.verify;
+    result.verified = result.status == core::Status::ok && (plan_.verify || plan_.checked);
     if (result.status != core::Status::ok) {
       result.samples_ns.clear();
     } else if (!rounds_[i].empty()) {
