@@ -185,8 +185,10 @@ Exit compare_stored(const Request& request) {
   Client client(request.server);
   Asker asker{client, request.which.query(), !request.which.project.empty(),
               request.across_devices};
-  asker.common.insert(asker.common.end(), {{"threshold", query_text(request.threshold)},
-                                           {"alpha", query_text(request.alpha)}});
+  asker.common.insert(asker.common.end(),
+                      {{"threshold", query_text(request.threshold)},
+                       {"alpha", query_text(request.alpha)},
+                       {"rounds", request.report.needs_rounds() ? "true" : ""}});
   return request.report.print(comparison_of(asker, request.base, request.head));
 }
 

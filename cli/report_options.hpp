@@ -15,6 +15,8 @@ class ReportOptions {
   /// The format that was asked for, or else `usual`.
   api::ComparisonFormat format(api::ComparisonFormat usual = api::ComparisonFormat::table) const;
   bool wants_json() const { return format() == api::ComparisonFormat::json; }
+  /// JSON has them so that it can be shown again in any format.
+  bool needs_rounds() const { return wants_json() || api::shows_rounds(format()); }
 
   bool for_git() const { return git_bisect_; }
   Exit status(const core::Comparison& comparison) const;

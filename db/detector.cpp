@@ -1,12 +1,11 @@
 #include "db/detector.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
-#include "core/error.hpp"
 #include "db/change_alerts.hpp"
-#include "db/jobs.hpp"
-#include "db/queue.hpp"
+#include "db/confirmations.hpp"
 #include "db/revision.hpp"
 
 namespace vkdyno::db {
@@ -16,27 +15,6 @@ namespace {
 constexpr std::size_t series_a_read = 64;
 /// Few enough that other writes do not notice the wait.
 constexpr std::size_t rows_a_write = 2000;
-
-/// Queues the job again, on its device and ahead of its peers. A report cannot be run.
-void confirm(Connection& connection, std::int64_t job) {
-  auto spec = load_request(connection, job);
-  if (!spec || connection.one<int>(
-                   "SELECT 1 FROM confirmations WHERE job_id = ?1 OR original_id = ?1", job)) {
-    return;
-  }
-  spec->device =
-      connection.one<std::string>("SELECT device_id FROM jobs WHERE id = ?", job).value();
-  spec->placement = core::Placement::any;
-  spec->priority = std::min(spec->priority + 1, 1000);
-  spec->labels["confirms"] = std::to_string(job);
-  try {
-    connection.run("INSERT INTO confirmations VALUES (?, ?)", submit_job(connection, *spec).id,
-                   job);
-  } catch (const core::Error& error) {
-    // With a full queue, the next commits will have to confirm it.
-    if (error.kind() != core::ErrorKind::busy) throw;
-  }
-}
 
 void save(Connection& connection, std::span<const ChangeRow> rows) {
   std::set<std::int64_t> projects;
@@ -60,7 +38,7 @@ std::int64_t Detector::catch_up(const std::stop_token& stop) {
 
   const Edits edits = database_.read(&pending_edits);
   std::vector<ChangeRow> rows;
-  std::set<std::int64_t> suspects;
+  std::map<std::int64_t, std::vector<std::int64_t>> suspects;  // The series of each job.
   for (std::span rest(edits.series); !rest.empty();) {
     if (stop.stop_requested()) return through_;
     const auto some = rest.first(std::min(rest.size(), series_a_read));
@@ -69,7 +47,7 @@ std::int64_t Detector::catch_up(const std::stop_token& stop) {
       for (const EditedSeries& series : some) {
         const Revision revision = revise(connection, series);
         rows.insert(rows.end(), revision.rows.begin(), revision.rows.end());
-        if (revision.suspect) suspects.insert(*revision.suspect);
+        if (revision.suspect) suspects[*revision.suspect].push_back(series.id);
       }
     });
     while (rows.size() > rows_a_write) {
@@ -80,7 +58,7 @@ std::int64_t Detector::catch_up(const std::stop_token& stop) {
   }
   database_.write([&](Connection& connection) {
     save(connection, rows);
-    for (const std::int64_t job : suspects) confirm(connection, job);
+    for (const auto& [job, series] : suspects) confirm_job(connection, job, series);
     forget_edits(connection, edits.through);
   });
   return through_ = edits.through;

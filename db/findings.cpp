@@ -120,7 +120,9 @@ Findings examine(Connection& connection, const Stretch& stretch, std::size_t fir
     for (const stats::Step& step : steps)
       findings.changes.push_back(finding_of(stretch, run, step));
     if (exact || !stretch.has_end() || &run != &runs.back()) continue;
-    if (const auto newest = stats::newest_step(run.observations, steps)) {
+    if (auto newest = stats::newest_step(run.observations, steps)) {
+      // With no commits, the next job is the repeat.
+      newest->sure = newest->sure || (!stretch.by_commit && newest->confirmed);
       const Finding finding = finding_of(stretch, run, *newest);
       if (newest->confirmed) findings.changes.push_back(finding);
       if (finding.row.news == News::watched) findings.suspect = finding.row.job;

@@ -132,19 +132,34 @@ std::vector<Step> exact_steps(std::span<const Observation> series) {
 
 std::optional<NewestStep> newest_step(std::span<const Observation> series,
                                       std::span<const Step> known) {
-  const std::size_t start = std::max(series.size() - std::min(series.size(), step_context),
-                                     known.empty() ? 0 : known.back().index);
+  const std::size_t start = series.size() - std::min(series.size(), step_context);
   const auto recent = series.subspan(start);
   if (recent.size() <= shortest_segment) return std::nullopt;
   const Scale scale(recent);
   const Calmed calmed = scale.calmed(recent);
+  const std::span values(calmed.values);
+
+  // The present level began at `first`. Earlier ones help to show the noise.
+  std::size_t first = 0;
+  double squares = 0;
+  double freedom = 0;
+  for (const Step& step : known) {
+    if (step.index <= start) continue;
+    const Segment earlier = segment_of(values.subspan(first, step.index - start - first));
+    squares += earlier.squares;
+    freedom += earlier.count - 1;
+    first = step.index - start;
+  }
 
   // The longest run of newest observations whose every job is far from the level before them.
-  for (std::size_t length = std::min(calmed.longest_spike + 1, recent.size() - shortest_segment);
+  for (std::size_t length =
+           std::min(calmed.longest_spike + 1, recent.size() - first - shortest_segment);
        length > 0; --length) {
     const std::size_t cut = recent.size() - length;
-    const Segment level = segment_of(std::span(calmed.values).first(cut));
-    const Variance noise{level.squares / (level.count - 1), level.count - 1};
+    const Segment level = segment_of(values.subspan(first, cut - first));
+    const double own = level.count - 1;
+    const Variance noise{std::max(level.squares / own, (squares + level.squares) / (freedom + own)),
+                         freedom + own};
     const bool up = scale(recent.back().mean) > level.mean;
     double nearest = HUGE_VAL;
     double sum = 0;

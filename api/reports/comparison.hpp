@@ -16,4 +16,9 @@ VKDYNO_ENUM_NAMES(ComparisonFormat, "json", "table", "markdown", "ministat", "sh
 std::string render(const core::Comparison& comparison, ComparisonFormat format);
 std::string_view media_type(ComparisonFormat format);
 
+/// Whether the format is made from the rows' rounds.
+inline bool shows_rounds(ComparisonFormat format) {
+  return format == ComparisonFormat::ministat || format == ComparisonFormat::commit;
+}
+
 }  // namespace vkdyno::api

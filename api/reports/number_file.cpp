@@ -45,6 +45,12 @@ bool is_grouped_by_spaces(std::string_view line, std::span<const std::string> ce
          line.find(cells[0] + ' ' + cells[1]) != std::string_view::npos;
 }
 
+/// A run that went wrong, which must not pass for a heading.
+bool is_non_finite(const std::string& cell) {
+  const std::string word = core::lower_case(cell.substr(cell.find_first_of("+-") == 0 ? 1 : 0));
+  return word == "nan" || word == "inf" || word == "infinity";
+}
+
 std::string why_not_a_number(const std::string& cell, std::size_t column) {
   if (cell.empty()) return std::format("column {} is empty", column);
   const bool has_separator = cell.find_first_of(",;") != std::string::npos;
@@ -77,8 +83,8 @@ std::vector<double> read_numbers(std::string_view text, std::string_view name,
       const auto has_digit = [](const std::string& one) {
         return one.find_first_of(digits) != std::string::npos;
       };
-      const bool is_heading =
-          cell.empty() ? std::ranges::none_of(cells, has_digit) : !has_digit(cell);
+      const bool is_heading = cell.empty() ? std::ranges::none_of(cells, has_digit)
+                                           : !has_digit(cell) && !is_non_finite(cell);
       if (values.empty() && is_heading) continue;
       throw refusal(why_not_a_number(cell, column));
     }

@@ -49,11 +49,6 @@ void describe(core::Codec& codec, CompareQuery& query) {
   }
 }
 
-bool needs_rounds(const CompareQuery& query) {
-  return query.rounds || query.format == ComparisonFormat::ministat ||
-         query.format == ComparisonFormat::commit;
-}
-
 struct Sides {
   std::string base;
   std::string head;
@@ -67,7 +62,8 @@ Sides commit_sides(db::Connection& connection, const CompareQuery& query) {
   const auto base = db::require_commit(connection, project, query.base, "base");
   const auto head = db::require_commit(connection, project, query.head, "head");
   return {base.name, head.name,
-          db::pair_commits(connection, base, head, query.filter, needs_rounds(query))};
+          db::pair_commits(connection, base, head, query.filter,
+                           query.rounds || shows_rounds(query.format))};
 }
 
 core::Job job_with_results(db::Connection& connection, std::int64_t id, const std::string& field) {

@@ -16,7 +16,13 @@ struct RawReply {
 /// Reads throw at the time limit.
 class Socket {
  public:
+  struct Accepted {
+    int descriptor;
+  };
+
   explicit Socket(int port);
+  /// Takes over the server's end of a connection.
+  explicit Socket(Accepted accepted) : descriptor_(accepted.descriptor) {}
   Socket(const Socket&) = delete;
   Socket& operator=(const Socket&) = delete;
   ~Socket();
@@ -27,6 +33,9 @@ class Socket {
   /// Everything up to and including `marker`. Throws when the other side closes first.
   std::string read_through(std::string_view marker);
 
+  /// Exactly this many bytes.
+  std::string take(std::size_t count);
+
   /// A reply's head, and as much body as its Content-Length gives.
   RawReply read_reply();
 
@@ -35,7 +44,6 @@ class Socket {
 
  private:
   bool receive();
-  std::string take(std::size_t count);
 
   int descriptor_;
   std::string unread_;

@@ -1,0 +1,52 @@
+#include "db/confirmations.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "db/jobs.hpp"
+#include "db/queue.hpp"
+#include "db/series.hpp"
+
+namespace vkdyno::db {
+namespace {
+
+/// One selector for each case of a built-in, so that a spike does not cost a whole suite.
+std::vector<core::Work> cases_of(Connection& connection, std::span<const std::int64_t> series) {
+  std::vector<core::Work> cases;
+  std::set<std::string> labels;
+  for (const std::int64_t id : series) {
+    const core::Series one = load_series(connection, id);
+    if (!labels.insert(core::case_label(one.benchmark, one.params)).second) continue;
+    core::Work& work = cases.emplace_back(core::Work{one.benchmark});
+    for (const auto& [name, value] : one.params) work.params[name] = {value};
+  }
+  return cases;
+}
+
+}  // namespace
+
+void confirm_job(Connection& connection, std::int64_t job, std::span<const std::int64_t> series) {
+  auto spec = load_request(connection, job);
+  if (!spec || connection.one<int>(
+                   "SELECT 1 FROM confirmations WHERE job_id = ?1 OR original_id = ?1", job)) {
+    return;
+  }
+  if (std::ranges::all_of(spec->benchmarks, &core::Work::is_builtin)) {
+    spec->benchmarks = cases_of(connection, series);
+  }
+  spec->device =
+      connection.one<std::string>("SELECT device_id FROM jobs WHERE id = ?", job).value();
+  spec->placement = core::Placement::any;
+  spec->priority = std::min(spec->priority + 1, 1000);
+  spec->labels["confirms"] = std::to_string(job);
+  try {
+    connection.run("INSERT INTO confirmations VALUES (?, ?)", submit_job(connection, *spec).id,
+                   job);
+  } catch (const core::Error& error) {
+    // With a full queue, the next commits will have to confirm it.
+    if (error.kind() != core::ErrorKind::busy) throw;
+  }
+}
+
+}  // namespace vkdyno::db

@@ -1,0 +1,93 @@
+#include <format>
+
+#include <doctest/doctest.h>
+
+#include "db/change_alerts.hpp"
+#include "db/changes.hpp"
+#include "db/detector.hpp"
+#include "db/jobs.hpp"
+#include "db/queue.hpp"
+#include "db/trend.hpp"
+#include "tests/support/paths.hpp"
+
+namespace vkdyno::test {
+namespace {
+
+using db::Connection;
+
+/// Ten nights at about 100 ms, and then one at 130.
+struct Nightly {
+  Nightly() {
+    for (int night = 0; night <= 10; ++night) {
+      core::JobSpec spec;
+      spec.commit = core::Commit{std::format("c{}", night)};
+      spec.benchmarks.push_back({"quick"});
+      const auto job =
+          database.write([&](Connection& connection) { return db::submit_job(connection, spec); });
+      CHECK(queued().size() == 1);
+      finish(job, night < 10 ? 100 + 0.1 * (night * 7 % 5) : 130);
+    }
+  }
+
+  void finish(const core::Job& job, double ms, const std::string& build = "one") {
+    core::Outcome outcome;
+    outcome.device =
+        core::Device{.name = "gpu", .key = "gpu", .driver = core::Driver{.build = build}};
+    outcome.results.push_back({{"blur", {{"size", std::int64_t{4}}}, "time", "ms"}});
+    outcome.results[0].value = ms;
+    database.write([&](Connection& connection) {
+      db::end_job(connection, job, core::JobState::succeeded, core::now(), outcome);
+    });
+    detector.catch_up();
+  }
+
+  std::vector<core::Job> queued() {
+    return database.read([](Connection& connection) {
+      return db::list_jobs(connection, {.state = core::JobState::queued, .limit = 10});
+    });
+  }
+
+  std::vector<core::ChangePoint> changes() {
+    return database.read(
+        [](Connection& connection) { return db::series_changes(connection, 1, {}, 10); });
+  }
+
+  bool is_due() { return database.read(&db::any_change_is_due); }
+
+  TempDir folder;
+  db::Database database{folder.path()};
+  db::Detector detector{database};
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Nightly, "a large step at the newest commit is run again, once") {
+  CHECK(changes().empty());
+  const core::Job again = queued().at(0);
+  CHECK(again.origin.commit.value().id == "c10");
+  CHECK(again.origin.labels.at("confirms") == "11");
+  const auto spec = database.read(
+      [&](Connection& connection) { return db::load_request(connection, *again.id); });
+  CHECK(spec->device == "1");
+  CHECK(spec->benchmarks == std::vector<core::Work>{{"blur", {{"size", {std::int64_t{4}}}}}});
+
+  SUBCASE("and alerts when it is still there") {
+    finish(again, 130.2);
+    CHECK(changes().at(0).commit == "c10");
+    CHECK(is_due());
+  }
+  SUBCASE("and was a spike when it is not") {
+    finish(again, 100.2);
+    CHECK(changes().empty());
+  }
+  SUBCASE("and does not count when the driver has been replaced meanwhile") {
+    finish(again, 160, "two");
+    const auto trend =
+        database.read([](Connection& connection) { return db::load_trend(connection, 1, {}); });
+    CHECK(trend.points.back().value == 130);
+    CHECK_FALSE(is_due());
+  }
+  CHECK(queued().empty());
+}
+
+}  // namespace vkdyno::test

@@ -1,0 +1,83 @@
+#include <format>
+
+#include "core/alert.hpp"
+#include "core/page.hpp"
+#include "tests/e2e/harness/daemon.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/receiver.hpp"
+
+namespace vkdyno::test {
+namespace {
+
+/// Twenty commits, of which c10 makes the benchmark 20% slower.
+void post_regression(Daemon& daemon, const std::string& benchmark) {
+  std::string reports;
+  for (int i = 0; i < 20; ++i) {
+    reports +=
+        std::format(R"({}{{"device": "rig", "commit": "c{}", "results": [{{"benchmark": "{}",
+      "metric": "time", "unit": "ms", "better": "lower", "value": {}}}]}})",
+                    i == 0 ? '[' : ',', i, benchmark, (i < 10 ? 100 : 120) + 0.1 * (i * 7 % 5));
+  }
+  daemon.post("results", reports + ']').successful_body();
+}
+
+}  // namespace
+
+TEST_CASE("changes are listed and reviewed on the command line, and survive kill -9") {
+  Daemon daemon({"--no-worker"});
+  post_regression(daemon, "blur");
+  daemon.kill();
+  daemon.start();
+  const auto listed = daemon.vkdyno({"changes", "--open"});
+  CHECK(contains(listed.out, "default at c10, after c9: 1 regressed"));
+  CHECK(contains(listed.out, "+19.96%"));
+  CHECK(daemon.get("changes").as<core::Page<core::ChangeGroup>>().items.at(0).commit == "c10");
+  CHECK(daemon.get("series/1/changes").as<core::Page<core::ChangePoint>>().items.size() == 1);
+
+  CHECK(daemon.vkdyno({"changes", "--note", "no id"}).status == 2);
+  CHECK(daemon.vkdyno({"changes", "--dismiss", "2"}).status == 2);
+  CHECK(daemon.vkdyno({"changes", "--acknowledge", "1", "--note", "wanted"}).status == 0);
+  CHECK(daemon.vkdyno({"changes", "--open"}).out.empty());
+  CHECK(contains(daemon.vkdyno({"changes", "blur"}).out, "acknowledged  wanted"));
+  CHECK(daemon.get("changes/1").as<core::ChangePoint>().note == "wanted");
+  CHECK(contains(daemon.vkdyno({"changes", "--project", "defualt"}).err, "did you mean"));
+}
+
+TEST_CASE(
+    "an alert is sent until it is accepted, across a crash, and its address is never logged") {
+  Receiver receiver;
+  receiver.answer_with(503);
+  Daemon daemon(
+      {"--no-worker", "--webhook", std::format("http://127.0.0.1:{}/s3cret", receiver.port())});
+  post_regression(daemon, "<!channel>");
+  wait_until("a second attempt", [&] { return receiver.deliveries().size() >= 2; });
+  CHECK(contains(daemon.log(), "answered 503"));
+  CHECK_FALSE(contains(daemon.log(), "s3cret"));
+
+  daemon.kill();
+  receiver.answer_with(204);
+  daemon.start();
+  wait_until("the delivery", [&] { return receiver.deliveries().back().status == 204; });
+  const Receiver::Delivery first = receiver.deliveries().back();
+  CHECK(first.body == receiver.deliveries().front().body);
+  CHECK(first.head.starts_with("POST /s3cret "));
+  CHECK(contains(first.head, "application/json"));
+  const auto notice = core::from_json<core::Notice>(first.body);
+  CHECK(notice.commit == "c10");
+  CHECK(contains(notice.text, "&lt;!channel&gt; time on rig: +19.96%"));
+
+  // Alerts go in order, so the first would have come again before this one.
+  post_regression(daemon, "other");
+  wait_until("the next alert", [&] { return receiver.deliveries().back().body != first.body; });
+  CHECK(std::ranges::count(receiver.deliveries(), 204, &Receiver::Delivery::status) == 2);
+}
+
+TEST_CASE("a webhook that is no address is refused, and not repeated back") {
+  const Sandbox sandbox;
+  const auto refused = sandbox.vkdyno({"serve", "--listen", "127.0.0.1:0", "--webhook", "s3cret"});
+  CHECK(refused.status == 2);
+  CHECK(contains(refused.err, "--webhook"));
+  CHECK_FALSE(contains(refused.err, "s3cret"));
+}
+
+}  // namespace vkdyno::test
