@@ -31,6 +31,8 @@ Write at_most_once(const Request& request, Write write) {
     throw core::field_error(field,
                             std::format("must be at most {} bytes long", max_idempotency_key));
   }
+  // Otherwise one client could get, or block, the answers of another.
+  key = std::format("{} {}", request.token ? request.token->id : 0, key);
   std::string fingerprint = core::sha256(
       std::format("{} {} {}", request.method, request.target, core::sha256(request.body)));
 

@@ -11,6 +11,7 @@
 #include "core/event.hpp"
 #include "core/json.hpp"
 #include "core/time.hpp"
+#include "core/token.hpp"
 
 namespace vkdyno::api {
 
@@ -24,7 +25,8 @@ struct Request {
   std::string target;
   Headers headers;
   std::string body;
-  bool may_hold = true;  ///< False when the server asks again after a hold.
+  bool may_hold = true;              ///< False when the server asks again after a hold.
+  std::optional<core::Token> token;  ///< Set by authorize(), where tokens are needed.
 
   /// Empty when it is absent.
   std::string_view header(std::string_view name) const;

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/access.hpp"
 #include "api/idempotency.hpp"
 #include "api/problems.hpp"
 #include "api/router.hpp"
@@ -29,6 +30,10 @@ class Document {
                  {"summary", route.summary},
                  {"parameters", parameters(route)},
                  {"responses", responses(route)}};
+    operation["security"] = Json::array();
+    if (const auto scope = scope_of(route)) {
+      operation["security"].push_back({{"token", Json::array({core::name_of(*scope)})}});
+    }
     for (const std::string_view type : route.body_types) {
       operation["requestBody"]["content"][bare(type)] = Json::object();
     }
@@ -42,10 +47,15 @@ class Document {
     const Json info{{"title", "vkdyno"},
                     {"version", core::version()},
                     {"summary", "Runs Vulkan compute benchmarks, and keeps and compares results."}};
-    const Json root{{"openapi", "3.1.0"},
-                    {"info", info},
-                    {"paths", paths_},
-                    {"components", {{"schemas", schemas_}}}};
+    const Json token{{"type", "http"},
+                     {"scheme", "bearer"},
+                     {"description",
+                      "From `vkdyno token`. A daemon on loopback that has no tokens needs none."}};
+    const Json root{
+        {"openapi", "3.1.0"},
+        {"info", info},
+        {"paths", paths_},
+        {"components", {{"schemas", schemas_}, {"securitySchemes", {{"token", token}}}}}};
     return root.dump(1) + '\n';
   }
 

@@ -1,37 +1,34 @@
 #include "api/roster.hpp"
 
+#include <algorithm>
+
 namespace vkdyno::api {
 
-void Roster::enrol(core::Worker worker) {
-  const std::scoped_lock guard(mutex_);
-  const std::string name = worker.name;
-  workers_[name] = std::move(worker);
+core::Seconds Roster::heartbeat_period() const {
+  // Workers announce themselves every fifth period, and that must fit several times into a lease.
+  return std::min(core::Seconds(1), lease_time_ / 20);
 }
 
-std::vector<core::Worker> Roster::workers() const {
+void Roster::heard(const std::string& name) {
   const std::scoped_lock guard(mutex_);
-  std::vector<core::Worker> all;
-  for (const auto& [name, worker] : workers_) all.push_back(worker);
-  return all;
+  silences_.erase(name);
 }
 
-std::vector<std::int64_t> Roster::online() const {
+core::Seconds Roster::silence(const std::string& name) const {
   const std::scoped_lock guard(mutex_);
-  std::vector<std::int64_t> ids;
-  for (const auto& [name, worker] : workers_) {
-    for (const core::Device& device : worker.devices) ids.push_back(*device.id);
+  const auto found = silences_.find(name);
+  return found == silences_.end() ? core::Seconds() : found->second;
+}
+
+std::set<std::string> Roster::age(const std::vector<std::string>& names, core::Seconds elapsed) {
+  const std::scoped_lock guard(mutex_);
+  std::map<std::string, core::Seconds> aged;
+  std::set<std::string> overdue;
+  for (const std::string& name : names) {
+    if ((aged[name] = silences_[name] + elapsed) > lease_time_) overdue.insert(name);
   }
-  return ids;
-}
-
-std::string Roster::why_no_device() const {
-  const std::scoped_lock guard(mutex_);
-  std::string reason;
-  for (const auto& [name, worker] : workers_) {
-    if (!worker.devices.empty()) return {};
-    reason = worker.problem;
-  }
-  return reason;
+  silences_ = std::move(aged);
+  return overdue;
 }
 
 }  // namespace vkdyno::api

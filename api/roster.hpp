@@ -1,32 +1,39 @@
-// The workers that are running now. Devices are stored; having a worker is not.
+// How long each remote worker and lease has been silent. The database has the fleet; this is kept
+// in memory, so that a heartbeat costs no write, and so that time in which the daemon was down or
+// frozen counts against nobody.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "core/worker.hpp"
+#include "core/time.hpp"
 
 namespace vkdyno::api {
 
+inline constexpr core::Seconds default_lease_time{60};
+
+/// A name here is a worker's id or a lease's key.
 class Roster {
  public:
-  /// Replaces any worker of the same name. Its devices must have their ids.
-  void enrol(core::Worker worker);
+  explicit Roster(core::Seconds lease_time = default_lease_time) : lease_time_(lease_time) {}
 
-  std::vector<core::Worker> workers() const;
+  /// Silence for this long loses a worker or a lease.
+  core::Seconds lease_time() const { return lease_time_; }
+  core::Seconds heartbeat_period() const;
 
-  /// The ids of the devices that have a worker.
-  std::vector<std::int64_t> online() const;
+  void heard(const std::string& name);
+  core::Seconds silence(const std::string& name) const;
 
-  /// When there are workers but none has a device, their reason; otherwise empty.
-  std::string why_no_device() const;
+  /// Lets time pass for these names, and forgets all others. Returns those that are overdue.
+  std::set<std::string> age(const std::vector<std::string>& names, core::Seconds elapsed);
 
  private:
+  core::Seconds lease_time_;
   mutable std::mutex mutex_;
-  std::map<std::string, core::Worker> workers_;
+  std::map<std::string, core::Seconds> silences_;
 };
 
 }  // namespace vkdyno::api

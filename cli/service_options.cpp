@@ -1,20 +1,42 @@
 #include "cli/service_options.hpp"
 
+#include <format>
+
 namespace vkdyno::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path xdg_folder(const char* variable, std::string_view below_home, std::string_view option) {
+  // The XDG specification says to ignore a relative path.
+  const fs::path base = environment_value(variable);
+  if (base.is_absolute()) return base / "vkdyno";
+  const fs::path home = environment_value("HOME");
+  if (home.empty()) throw usage_error(std::format("{} is needed, since HOME is not set", option));
+  return home / below_home / "vkdyno";
+}
+
+}  // namespace
 
 void DataOptions::declare(Options& options) {
   options.option("--data", "DIR", given, "Holds the database (default ~/.local/share/vkdyno)")
       .environment("VKDYNO_DATA");
 }
 
-std::filesystem::path DataOptions::folder() const {
+fs::path DataOptions::folder() const {
+  return given.empty() ? xdg_folder("XDG_DATA_HOME", ".local/share", "--data") : given;
+}
+
+void OutboxOptions::declare(Options& options) {
+  options
+      .option("--outbox", "DIR", given,
+              "Holds results until the daemon has them (default ~/.local/state/vkdyno/outbox)")
+      .environment("VKDYNO_OUTBOX");
+}
+
+fs::path OutboxOptions::folder() const {
   if (!given.empty()) return given;
-  // The XDG specification says to ignore a relative path.
-  const std::filesystem::path data_home = environment_value("XDG_DATA_HOME");
-  if (data_home.is_absolute()) return data_home / "vkdyno";
-  const std::filesystem::path home = environment_value("HOME");
-  if (home.empty()) throw usage_error("--data is needed, since HOME is not set");
-  return home / ".local/share/vkdyno";
+  return xdg_folder("XDG_STATE_HOME", ".local/state", "--outbox") / "outbox";
 }
 
 void LogOptions::declare(Options& options) {

@@ -15,6 +15,13 @@ struct DataOptions {
   std::filesystem::path folder() const;
 };
 
+struct OutboxOptions {
+  std::filesystem::path given;
+
+  void declare(Options& options);
+  std::filesystem::path folder() const;
+};
+
 struct LogOptions {
   server::LogFormat format = server::LogFormat::text;
   server::LogLevel level = server::LogLevel::info;

@@ -11,10 +11,11 @@ namespace vkdyno::core {
 /// The calibrated size of each case, by case_label().
 using Sizes = std::map<std::string, std::int64_t>;
 
-/// One attempt at a job. A report under an earlier lease is ignored.
+/// One attempt at a job. The key is random, so that not even a report from before a restored
+/// backup can be taken for another attempt's.
 struct Lease {
   std::int64_t job = 0;
-  int attempt = 0;
+  std::string key;
 };
 
 /// A job, handed to the worker of one device.

@@ -8,8 +8,9 @@
 
 namespace vkdyno::core {
 
-enum class EventKind { job, progress, project, device, changes, bisection };
-VKDYNO_ENUM_NAMES(EventKind, "job", "progress", "project", "device", "changes", "bisection")
+enum class EventKind { job, progress, project, device, changes, bisection, worker };
+VKDYNO_ENUM_NAMES(EventKind, "job", "progress", "project", "device", "changes", "bisection",
+                  "worker")
 
 /// Says that something changed. Clients fetch the details that they want.
 struct Event {

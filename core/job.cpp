@@ -79,8 +79,7 @@ void describe(Codec& codec, Origin& origin) {
   codec.optional("project", origin.project, "The project; it is created on first use.", name_rule);
   codec.optional("commit", origin.commit, "The commit that is measured, or just its id.");
   codec.sparse("variant", origin.variant, "Keeps driver families apart, as separate series.");
-  codec.sparse("labels", origin.labels, "Free notes, kept with the job.",
-               {.max_length = 1024, .max_items = 64});
+  codec.sparse("labels", origin.labels, "Free notes, kept with the job.", label_rule);
   codec.sparse("aside", origin.aside,
                "Keeps the results out of trends and commit comparisons, as for every paired job. "
                "They are reached by job.");
@@ -108,7 +107,11 @@ void describe(Codec& codec, JobSpec& spec) {
   check_driver(codec, spec.driver);
   codec.optional("placement", spec.placement,
                  "`sticky` keeps a project's jobs with one device pattern on the device that first "
-                 "ran them.");
+                 "ran them. `each` makes this the parent of a job for each matching device.");
+  codec.sparse("require", spec.require, "Labels that its worker must have.", label_rule);
+  codec.optional("expires_s", spec.expires,
+                 "It fails if it is in the queue this many seconds after its submission.",
+                 {.min = 0.001, .max = 366 * 86'400});
   codec.optional("mode", spec.mode,
                  "`check` runs each benchmark once, for correctness only. `compile` gives compile "
                  "times and code statistics, and needs no buffers.");
@@ -144,6 +147,10 @@ void describe(Codec& codec, Job& job) {
   codec.optional("id", job.id, "Given by the daemon.");
   codec.required("state", job.state, "A `failed` job keeps the results that it has.");
   codec.sparse("waiting", job.waiting, "Why no device can take this queued job.", message_rule);
+  codec.optional("parent", job.parent, "The job with placement `each` that this is part of.");
+  codec.sparse("children", job.children,
+               "With placement `each`, the jobs that have the results. This one ends with the last "
+               "of them.");
   describe(codec, job.origin);
   codec.required("created_at", job.created_at, "When it was submitted.");
   codec.optional("started_at", job.started_at, "When its last attempt began.");

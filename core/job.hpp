@@ -10,6 +10,7 @@
 #include "core/commit.hpp"
 #include "core/comparison.hpp"
 #include "core/device.hpp"
+#include "core/labels.hpp"
 #include "core/progress.hpp"
 #include "core/result.hpp"
 #include "core/time.hpp"
@@ -20,15 +21,15 @@ namespace vkdyno::core {
 enum class Mode { measure, check, compile };
 VKDYNO_ENUM_NAMES(Mode, "measure", "check", "compile")
 
-enum class Placement { sticky, any };
-VKDYNO_ENUM_NAMES(Placement, "sticky", "any")
+enum class Placement { sticky, any, each };
+VKDYNO_ENUM_NAMES(Placement, "sticky", "any", "each")
 
 /// Where results belong in history. Jobs and reports both have it.
 struct Origin {
   std::string project = "default";
   std::optional<Commit> commit;
   std::string variant;
-  std::map<std::string, std::string> labels;
+  Labels labels;
   bool aside = false;  ///< Always set for a paired job, once it has been read.
 
   bool operator==(const Origin&) const = default;
@@ -55,6 +56,8 @@ struct JobSpec : Origin {
   std::optional<Seconds> budget;
   std::optional<int> rounds;
   int priority = 0;
+  Labels require;
+  std::optional<Seconds> expires;
   std::optional<SideSpec> base;
   std::optional<SideSpec> head;
   std::optional<double> threshold;
@@ -64,6 +67,12 @@ struct JobSpec : Origin {
 
   /// `precision`, or its default: tighter with a commit, so that `same` can be shown.
   double target_precision() const { return precision.value_or(commit ? 0.0025 : 0.01); }
+
+  /// Turns the request of a parent into that of its child for one device.
+  void bind_to(std::int64_t device_id) {
+    device = std::to_string(device_id);
+    placement = Placement::any;
+  }
 
   bool is_paired() const { return base || head; }
   /// One side of a paired job, with the job's own settings filled in.
@@ -93,6 +102,8 @@ struct Job : Outcome {
   std::optional<std::int64_t> id;
   JobState state = JobState::queued;
   std::string waiting;
+  std::optional<std::int64_t> parent;
+  std::vector<std::int64_t> children;
   Origin origin;
   std::optional<JobSpec> request;
   Time created_at;

@@ -15,7 +15,6 @@ void describe(Codec& codec, Quantity& quantity) {
 void describe(Codec& codec, Result& result) {
   // Sums of squares of values in this range stay finite.
   constexpr Rule values{.min = -1e100, .max = 1e100, .max_items = max_rounds};
-  constexpr Rule warnings{.max_length = 4096, .max_items = 64, .multiline = true};
 
   codec.type("Result");
   describe(codec, static_cast<Quantity&>(result));
@@ -33,7 +32,7 @@ void describe(Codec& codec, Result& result) {
       "The rounds decided when to stop, and the interval is widened to hold all the same.");
   codec.optional("verified", result.verified, "The output was checked against a reference.");
   codec.sparse("exact", result.exact, "A count with no noise, so that any change is real.");
-  codec.optional("warnings", result.warnings, "What to know before trusting it.", warnings);
+  codec.optional("warnings", result.warnings, "What to know before trusting it.", warning_rule);
   codec.optional("series", result.series, "The id of its series, given by the daemon.");
   codec.sparse("definition", result.definition,
                "The version of a built-in. Values of different versions are not compared.",

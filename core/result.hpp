@@ -21,6 +21,7 @@ enum class Side { base, head };
 VKDYNO_ENUM_NAMES(Side, "base", "head")
 
 inline constexpr std::size_t max_rounds = 1000;
+inline constexpr Rule warning_rule{.max_length = 4096, .max_items = 64, .multiline = true};
 
 /// What is measured. With a project and a device, it names a series.
 struct Quantity {

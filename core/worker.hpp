@@ -5,6 +5,7 @@
 
 #include "core/codec.hpp"
 #include "core/device.hpp"
+#include "core/labels.hpp"
 
 namespace vkdyno::core {
 
@@ -23,9 +24,27 @@ struct Worker {
   std::vector<Device> devices;
   std::string problem;
   std::vector<InstalledDriver> drivers;
+  std::vector<std::string> need_driver;
+  std::string id;
+  Labels labels;
+  std::string vkdyno_version;
+
+  bool operator==(const Worker&) const = default;
+};
+
+enum class WorkerState { online, stopped, lost };
+VKDYNO_ENUM_NAMES(WorkerState, "online", "stopped", "lost")
+
+/// A worker as the daemon sees it.
+struct WorkerStatus : Worker {
+  WorkerState state = WorkerState::online;
+  bool in_daemon = false;
+  Time last_seen;
+  std::vector<std::int64_t> jobs;
 };
 
 void describe(Codec& codec, InstalledDriver& driver);
 void describe(Codec& codec, Worker& worker);
+void describe(Codec& codec, WorkerStatus& status);
 
 }  // namespace vkdyno::core

@@ -4,6 +4,11 @@
 
 namespace vkdyno::db {
 
+std::optional<std::int64_t> find_device(Connection& connection, const core::Device& device) {
+  return connection.one<std::int64_t>("SELECT id FROM devices WHERE host = ? AND key = ?",
+                                      device.host, device.key);
+}
+
 core::Device save_device(Connection& connection, core::Device device) {
   device.id.reset();
   // A report that only names a worker's device must not make it one that takes no jobs.
@@ -13,8 +18,7 @@ core::Device save_device(Connection& connection, core::Device device) {
     WHERE details <> excluded.details
       AND (excluded.details ->> 'type' <> 'external' OR details ->> 'type' = 'external'))",
                                      device.host, device.key, device.name, core::to_json(device));
-  device.id = connection.one<std::int64_t>("SELECT id FROM devices WHERE host = ? AND key = ?",
-                                           device.host, device.key);
+  device.id = find_device(connection, device);
   if (changed > 0) connection.announce({.kind = core::EventKind::device, .id = device.id});
   return device;
 }

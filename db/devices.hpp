@@ -8,6 +8,9 @@
 
 namespace vkdyno::db {
 
+/// The id of the device with this host and key.
+std::optional<std::int64_t> find_device(Connection& connection, const core::Device& device);
+
 /// Adds the device, or brings the one with its host and key up to date. Returns it with its id.
 core::Device save_device(Connection& connection, core::Device device);
 

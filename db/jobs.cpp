@@ -13,7 +13,9 @@ namespace {
 
 constexpr std::string_view select_jobs = R"(
   SELECT id, state, created_at, started_at, finished_at, attempts, origin,
-         progress, coalesce(outcome, '{}')
+         progress, coalesce(outcome, '{}'),
+         (SELECT parent_id FROM children WHERE job_id = id),
+         (SELECT group_concat(job_id) FROM children WHERE parent_id = id)
   FROM jobs)";
 
 core::Job read_job(const Statement& row) {
@@ -22,6 +24,10 @@ core::Job read_job(const Statement& row) {
   row.into(job.id, job.state, job.created_at, job.started_at, job.finished_at, job.attempts);
   job.origin = row.json<core::Origin>(6);
   if (!row.get<std::string_view>(7).empty()) job.progress = row.json<core::Progress>(7);
+  job.parent = row.get<std::optional<std::int64_t>>(9);
+  if (const auto ids = row.get<std::string_view>(10); !ids.empty()) {
+    job.children = core::from_json<std::vector<std::int64_t>>(std::format("[{}]", ids));
+  }
   return job;
 }
 
@@ -41,8 +47,14 @@ core::Job load_job(Connection& connection, std::int64_t id, Detail detail) {
 }
 
 std::optional<core::JobSpec> load_request(Connection& connection, std::int64_t id) {
-  auto row = connection.query("SELECT spec FROM requests WHERE job_id = ?", id);
-  return row.step() ? std::optional(row.json<core::JobSpec>(0)) : std::nullopt;
+  auto row = connection.query(R"(
+    SELECT spec, children.device_id FROM jobs LEFT JOIN children ON children.job_id = id
+    JOIN requests ON requests.job_id = coalesce(parent_id, id) WHERE id = ?)",
+                              id);
+  if (!row.step()) return std::nullopt;
+  auto spec = row.json<core::JobSpec>(0);
+  if (const auto device = row.get<std::optional<std::int64_t>>(1)) spec.bind_to(*device);
+  return spec;
 }
 
 std::vector<core::Job> list_jobs(Connection& connection, const JobFilter& filter) {

@@ -1,13 +1,8 @@
-// Which device may run which job. A lane is the jobs of one project with one device pattern and
-// placement; 001_jobs.sql says why.
+// A lane is the jobs of one project that the same devices can take; 001_jobs.sql says why.
 #pragma once
 
 #include <cstdint>
-#include <span>
-#include <string>
-#include <vector>
 
-#include "core/device.hpp"
 #include "core/job.hpp"
 #include "db/connection.hpp"
 
@@ -16,31 +11,12 @@ namespace vkdyno::db {
 /// The id of the job's lane, which is created on first use.
 std::int64_t lane_for(Connection& connection, std::int64_t project, const core::JobSpec& spec);
 
-/// Matches lanes to devices, as they are at its construction.
-class Dispatcher {
- public:
-  /// `online` are the devices that have a worker now.
-  Dispatcher(Connection& connection, std::span<const std::int64_t> online);
+/// Notes that the device has started the job: its project has had a turn there, and if the job is
+/// sticky, the device is its home from now on.
+void take_turn(Connection& connection, std::int64_t job, std::int64_t device);
 
-  /// Whether the device may run the lane's jobs. If so, a sticky lane stays with it from now on.
-  bool claim(std::int64_t lane, std::int64_t device) const;
-
-  /// Why no device can take a queued job; empty when one can.
-  std::string why_waiting(std::int64_t job) const;
-
- private:
-  struct Lane {
-    std::string pattern;
-    std::optional<std::int64_t> device;
-  };
-
-  Lane load_lane(std::int64_t id) const;
-  std::vector<core::Device> named(const Lane& lane) const;
-  std::vector<core::Device> takers(const Lane& lane) const;
-
-  Connection& connection_;
-  std::span<const std::int64_t> online_;
-  std::vector<core::Device> devices_;
-};
+/// A home is for good once it has given results. Until then nothing ties the project to it.
+void settle_home(Connection& connection, std::int64_t job, const core::Device& device);
+void leave_home_unless_settled(Connection& connection, std::int64_t job);
 
 }  // namespace vkdyno::db

@@ -1,10 +1,13 @@
 #include "db/queue.hpp"
 
-#include <algorithm>
 #include <format>
+#include <map>
 
 #include "core/error.hpp"
 #include "core/json.hpp"
+#include "db/alerts.hpp"
+#include "db/children.hpp"
+#include "db/dispatcher.hpp"
 #include "db/history.hpp"
 #include "db/jobs.hpp"
 #include "db/lanes.hpp"
@@ -14,116 +17,62 @@ namespace {
 
 using core::JobState;
 
-struct Head {
-  std::int64_t lane = 0;
-  int priority = 0;
-  std::int64_t job = 0;
-};
-
-/// The first job of each lane that has one, in the order in which they should run.
-std::vector<Head> lane_heads(Connection& connection) {
-  std::vector<Head> heads;
-  auto next = connection.query(R"(
-    SELECT lane_id, priority, job_id FROM queue WHERE NOT leased AND lane_id > ?
-    ORDER BY lane_id, priority DESC, job_id LIMIT 1)");
-  for (Head head; next.with(head.lane).step(); heads.push_back(head)) {
-    next.into(head.lane, head.priority, head.job);
+void enqueue(Connection& connection, std::int64_t project, const core::Job& job,
+             const core::JobSpec& spec) {
+  if (connection.one<int>("SELECT jobs FROM queue_length") >= max_queue_length) {
+    throw core::Error(core::ErrorKind::busy,
+                      std::format("the queue is full: it holds {} jobs", max_queue_length));
   }
-  std::ranges::sort(heads, {},
-                    [](const Head& head) { return std::pair(-head.priority, head.job); });
-  return heads;
+  std::optional<core::Time> expiry;
+  if (spec.expires) {
+    expiry = job.created_at + std::chrono::ceil<core::Time::duration>(*spec.expires);
+  }
+  connection.run("INSERT INTO queue (job_id, lane_id, priority, expires_at) VALUES (?, ?, ?, ?)",
+                 job.id, lane_for(connection, project, spec), spec.priority, expiry);
 }
 
-core::Assignment start(Connection& connection, std::int64_t id, std::int64_t device) {
-  connection.run("UPDATE queue SET leased = 1 WHERE job_id = ?", id);
-  connection.run(R"(
-    UPDATE jobs SET state = ?, started_at = ?, attempts = attempts + 1, device_id = ? WHERE id = ?)",
-                 JobState::running, core::now(), device, id);
-  const core::Job job = load_job(connection, id, Detail::summary);
-  announce_state(connection, job, job.state);
-  return {{id, job.attempts},
-          load_request(connection, id).value(),
-          series_sizes(connection, job.origin, device)};
+void add_children(Connection& connection, std::int64_t project, core::Job& parent) {
+  core::JobSpec spec = *parent.request;
+  for (const std::int64_t device : Dispatcher(connection).each_device(spec)) {
+    spec.bind_to(device);
+    const core::Job child = create_job(connection, project, spec, parent.created_at);
+    connection.run("INSERT INTO children VALUES (?, ?, ?)", child.id, parent.id, device);
+    enqueue(connection, project, child, spec);
+    announce_state(connection, child, child.state);
+    parent.children.push_back(*child.id);
+  }
 }
 
-void put_back(Connection& connection, std::int64_t id) {
-  connection.run("UPDATE queue SET leased = 0 WHERE job_id = ?", id);
-  connection.run(
-      "UPDATE jobs SET state = ?, started_at = NULL, device_id = NULL, progress = NULL WHERE id = "
-      "?",
-      JobState::queued, id);
-  announce_state(connection, load_job(connection, id, Detail::summary), JobState::queued);
-}
-
-void take_out(Connection& connection, std::int64_t id, JobState state,
-              const core::Outcome& outcome) {
-  connection.run("DELETE FROM queue WHERE job_id = ?", id);
-  end_job(connection, load_job(connection, id, Detail::summary), state, core::now(), outcome);
+std::vector<std::int64_t> expired(Connection& connection, core::Time now, int most) {
+  return connection.all<std::int64_t>(R"(
+    SELECT job_id FROM queue WHERE expires_at <= ? AND worker_id IS NULL
+    ORDER BY expires_at LIMIT ?)",
+                                      now, most);
 }
 
 }  // namespace
 
 core::Job submit_job(Connection& connection, const core::JobSpec& spec) {
-  if (connection.one<int>("SELECT jobs FROM queue_length") >= max_queue_length) {
-    throw core::Error(core::ErrorKind::busy,
-                      std::format("the queue is full: it holds {} jobs", max_queue_length));
-  }
   const std::int64_t project = admit(connection, spec);
   core::Job job = create_job(connection, project, spec, core::now());
   job.request = spec;
   connection.run("INSERT INTO requests (job_id, spec) VALUES (?, ?)", job.id, core::to_json(spec));
-  connection.run("INSERT INTO queue (job_id, lane_id, priority) VALUES (?, ?, ?)", job.id,
-                 lane_for(connection, project, spec), spec.priority);
   announce_state(connection, job, job.state);
+  if (spec.placement == core::Placement::each) {
+    add_children(connection, project, job);
+  } else {
+    enqueue(connection, project, job, spec);
+  }
   return job;
 }
 
-std::optional<core::Assignment> lease_job(Connection& connection, std::int64_t device,
-                                          std::span<const std::int64_t> online) {
-  const Dispatcher dispatcher(connection, online);
-  for (const Head& head : lane_heads(connection)) {
-    if (dispatcher.claim(head.lane, device)) return start(connection, head.job, device);
-  }
-  return std::nullopt;
-}
-
-bool holds_lease(Connection& connection, const core::Lease& lease) {
-  return connection
-      .query("SELECT 1 FROM jobs WHERE id = ? AND attempts = ? AND state = ?", lease.job,
-             lease.attempt, JobState::running)
-      .step();
-}
-
-void record_progress(Connection& connection, const core::Lease& lease,
-                     const core::Progress& progress) {
-  if (!holds_lease(connection, lease)) return;
-  connection.run("UPDATE jobs SET progress = ? WHERE id = ?", core::to_json(progress), lease.job);
-  const core::Job job = load_job(connection, lease.job, Detail::summary);
-  connection.announce({core::EventKind::progress, job.origin.project, job.id, job.state, progress});
-}
-
-void finish_job(Connection& connection, const core::Lease& lease, const core::Outcome& outcome) {
-  if (holds_lease(connection, lease))
-    take_out(connection, lease.job, outcome.final_state(), outcome);
-}
-
-void release_job(Connection& connection, const core::Lease& lease) {
-  if (holds_lease(connection, lease)) put_back(connection, lease.job);
-}
-
-void recover_jobs(Connection& connection) {
-  for (const auto id :
-       connection.all<std::int64_t>("SELECT id FROM jobs WHERE state = ?", JobState::running)) {
-    const auto crashes = connection.one<int>(
-        "UPDATE queue SET crashes = crashes + 1 WHERE job_id = ? RETURNING crashes", id);
-    if (crashes < max_crashes) {
-      put_back(connection, id);
-      continue;
-    }
-    take_out(
-        connection, id, JobState::failed,
-        {.error = std::format("the daemon died {} times while this job was running", max_crashes)});
-  }
+void take_out(Connection& connection, std::int64_t id, JobState state,
+              const core::Outcome& outcome) {
+  leave_home_unless_settled(connection, id);
+  connection.run("DELETE FROM queue WHERE job_id = ?", id);
+  const core::Job job = load_job(connection, id, Detail::summary);
+  end_job(connection, job, state, core::now(), outcome);
+  if (job.parent) update_parent(connection, *job.parent);
 }
 
 void cancel_job(Connection& connection, std::int64_t id) {
@@ -133,7 +82,38 @@ void cancel_job(Connection& connection, std::int64_t id) {
     throw core::Error(core::ErrorKind::conflict,
                       std::format("job {} has already ended: it {}", id, core::name_of(state)));
   }
-  take_out(connection, id, JobState::cancelled, {});
+  for (const auto queued : connection.all<std::int64_t>(R"(
+         SELECT job_id FROM queue
+         WHERE job_id IN (SELECT ?1 UNION SELECT job_id FROM children WHERE parent_id = ?1))",
+                                                        id)) {
+    take_out(connection, queued, JobState::cancelled, {});
+  }
+}
+
+bool has_expired_jobs(Connection& connection, core::Time now) {
+  return !expired(connection, now, 1).empty();
+}
+
+void expire_jobs(Connection& connection, core::Time now) {
+  constexpr int batch = 1000;
+  Dispatcher dispatcher(connection);
+  std::map<std::string, std::vector<core::Job>> by_project;
+  for (const std::int64_t id : expired(connection, now, batch)) {
+    core::Job job = load_job(connection, id, Detail::summary);
+    const std::string reason = dispatcher.why_waiting(job);
+    job.error = "expired in the queue: " + (reason.empty() ? "its devices were busy" : reason);
+    take_out(connection, id, JobState::failed, {.error = job.error});
+    by_project[job.origin.project].push_back(std::move(job));
+  }
+  for (const auto& [project, jobs] : by_project) {
+    const core::Job& first = jobs.front();
+    std::string message = std::format("Job {} of {} {}.", *first.id, project, first.error);
+    if (jobs.size() > 1) message += std::format(" {} more expired with it.", jobs.size() - 1);
+    raise_alert(connection, {.kind = core::AlertKind::job_expired,
+                             .message = message,
+                             .project = project,
+                             .job = first.id});
+  }
 }
 
 }  // namespace vkdyno::db

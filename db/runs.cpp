@@ -30,6 +30,7 @@ void delete_job(Connection& connection, std::int64_t id) {
     throw core::Error(core::ErrorKind::conflict,
                       std::format("job {} is {}; cancel it first", id, core::name_of(job.state)));
   }
+  for (const std::int64_t child : job.children) delete_job(connection, child);
   connection.run("DELETE FROM jobs WHERE id = ?", id);
   connection.announce({core::EventKind::project, job.origin.project});
 }

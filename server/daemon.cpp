@@ -10,12 +10,14 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
-#include "db/queue.hpp"
+#include "db/tokens.hpp"
+#include "db/workers.hpp"
 #include "server/change_watch.hpp"
 #include "server/listener.hpp"
 #include "server/local_queue.hpp"
 #include "server/log.hpp"
 #include "server/pruning.hpp"
+#include "server/sweeper.hpp"
 #include "server/webhook.hpp"
 #include "server/worker.hpp"
 
@@ -28,11 +30,6 @@ Address listen_address(const std::string& text) {
     throw core::field_error("--listen", std::format("must be HOST:PORT, such as {}, not {}",
                                                     default_listen, core::in_quotes(text)));
   }
-  if (!address->is_loopback) {
-    throw core::field_error("--listen", std::format("{} is not a loopback address, and the daemon "
-                                                    "has no access control for any other",
-                                                    core::in_quotes(address->host)));
-  }
   return *address;
 }
 
@@ -40,11 +37,12 @@ Address listen_address(const std::string& text) {
 
 void serve(const Options& options) {
   const Address address = listen_address(options.listen);
+  const Entrance entrance(address, options.access);
   // Losing the reader of our log must not end the daemon.
   std::signal(SIGPIPE, SIG_IGN);
 
   api::EventLog events;
-  api::Roster roster;
+  api::Roster roster(options.lease_time);
   api::Metrics metrics;
   db::Database database(options.data, [&](const core::Event& event) {
     events.publish(event);
@@ -52,10 +50,14 @@ void serve(const Options& options) {
   });
   db::Detector detector(database);
   const api::Services services{database, engine::catalogue(), events, roster, metrics, detector};
-  Listener listener(address, services);
+  Listener listener(entrance, services);
   log_info(std::format("vkdyno {}, with its data in {}", core::version(), options.data.string()));
   const std::jthread courier = start_webhook(database, options.webhook);
-  database.write(&db::recover_jobs);
+  if (entrance.rules.needs_tokens() && !database.read(&db::has_tokens)) {
+    log_warning("requests need a token, and there is none yet: run `vkdyno token create`");
+  }
+  database.write(&db::recover_workers);
+  const std::jthread sweeper = start_sweeper(services);
   const std::jthread watch = start_change_watch(detector);
 
   std::jthread pruner;
@@ -65,7 +67,7 @@ void serve(const Options& options) {
   std::optional<Workers> workers;
   if (options.workers) {
     // The first client should see the devices, but a driver that hangs must not keep history away.
-    workers.emplace(queue, options.setup).wait_until_enrolled(std::chrono::seconds(5));
+    workers.emplace(queue, options.worker).wait_until_enrolled(std::chrono::seconds(5));
   }
   std::cout << "listening on " << listener.url() << '\n' << std::flush;
   listener.run();

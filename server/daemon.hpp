@@ -5,7 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "engine/engine.hpp"
+#include "api/roster.hpp"
+#include "server/access.hpp"
+#include "server/worker.hpp"
 
 namespace vkdyno::server {
 
@@ -15,7 +17,9 @@ struct Options {
   std::string listen = default_listen;  ///< HOST:PORT. Port 0 takes any free one.
   std::filesystem::path data;
   bool workers = true;
-  engine::Setup setup;
+  WorkerOptions worker;
+  core::Seconds lease_time = api::default_lease_time;
+  AccessOptions access;
   std::string webhook;                        ///< Where alerts are posted. It is a secret.
   std::optional<core::Seconds> keep_samples;  ///< Empty keeps them for ever.
 };

@@ -1,6 +1,7 @@
 #include "server/http.hpp"
 
 #include <array>
+#include <cstdlib>
 #include <format>
 
 #include <curl/curl.h>
@@ -61,6 +62,18 @@ struct Receiver {
     }
   }
 };
+
+/// A libcurl that was shipped with us would look where it was built.
+std::string system_certificates() {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes our environment.
+  if (const char* named = std::getenv("SSL_CERT_FILE"); named != nullptr && *named != 0)
+    return named;
+  for (const char* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/ca-bundle.pem"}) {
+    if (std::error_code error; std::filesystem::exists(file, error)) return file;
+  }
+  return {};
+}
 
 int is_stopped(void* stop, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
   return static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
@@ -123,6 +136,8 @@ HttpReply HttpConnection::send(const HttpRequest& request) {
   if (!request.ca_file.empty()) {
     curl_easy_setopt(curl, CURLOPT_CAINFO, request.ca_file.c_str());
     curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
+  } else if (static const std::string bundle = system_certificates(); !bundle.empty()) {
+    curl_easy_setopt(curl, CURLOPT_CAINFO, bundle.c_str());
   }
   if (Url(request.url).is_loopback()) curl_easy_setopt(curl, CURLOPT_PROXY, "");
   if (request.method == "HEAD") {

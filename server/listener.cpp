@@ -20,14 +20,15 @@ using namespace std::chrono_literals;
 struct Listener::State {
   static constexpr std::size_t handler_threads = 4;
 
-  State(const api::Services& services, const Timeouts& timeouts)
-      : sessions{services, timeouts, handlers} {}
+  State(const Entrance& entrance, const api::Services& services, const Timeouts& timeouts,
+        const RoomLimits& limits)
+      : sessions{entrance, services, timeouts, handlers, Room(fit_to_descriptors(limits))} {}
 
   void accept() {
     acceptor.async_accept([this](const boost::system::error_code& error, tcp::socket socket) {
       if (sessions.closing) return;
       if (!error) {
-        start_session(std::move(socket), sessions);
+        if (sessions.room.make_way()) start_session(std::move(socket), sessions);
         accept();
         return;
       }
@@ -53,8 +54,15 @@ struct Listener::State {
   asio::signal_set signals{io, SIGINT, SIGTERM};
 };
 
-Listener::Listener(const Address& address, const api::Services& services, const Timeouts& timeouts)
-    : state_(std::make_unique<State>(services, timeouts)) {
+Entrance::Entrance(const Address& its_address, const AccessOptions& options)
+    : address(its_address), rules(its_address, options) {
+  if (!options.tls_key.empty()) tls = load_tls(options.tls_certificate, options.tls_key);
+}
+
+Listener::Listener(const Entrance& entrance, const api::Services& services,
+                   const Timeouts& timeouts, const RoomLimits& limits)
+    : state_(std::make_unique<State>(entrance, services, timeouts, limits)) {
+  const Address& address = entrance.address;
   try {
     const std::string host = address.host == "localhost" ? "127.0.0.1" : address.host;
     state_->acceptor = tcp::acceptor(state_->io, {asio::ip::make_address(host), *address.port});
@@ -70,8 +78,8 @@ Listener::~Listener() = default;
 std::string Listener::url() const {
   const tcp::endpoint bound = state_->acceptor.local_endpoint();
   const std::string host = bound.address().to_string();
-  return std::format("http://{}:{}", bound.address().is_v6() ? '[' + host + ']' : host,
-                     bound.port());
+  return std::format("{}://{}:{}", state_->sessions.entrance.tls ? "https" : "http",
+                     bound.address().is_v6() ? '[' + host + ']' : host, bound.port());
 }
 
 void Listener::run() {

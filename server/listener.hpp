@@ -6,7 +6,10 @@
 #include <string>
 
 #include "api/route.hpp"
+#include "server/access.hpp"
 #include "server/address.hpp"
+#include "server/room.hpp"
+#include "server/tls.hpp"
 
 namespace vkdyno::server {
 
@@ -15,13 +18,24 @@ struct Timeouts {
   std::chrono::milliseconds stall = std::chrono::seconds(30);   ///< With no byte of a body moved.
 };
 
+/// Where and how clients get in.
+struct Entrance {
+  /// Throws for options that are wrong, so before anything has been created.
+  explicit Entrance(const Address& its_address, const AccessOptions& options = {});
+
+  Address address;
+  AccessRules rules;
+  Tls tls;  ///< Null for plain HTTP.
+};
+
 class Listener {
  public:
   /// Binds at once, and throws if it cannot. From here on SIGINT and SIGTERM end run().
-  Listener(const Address& address, const api::Services& services, const Timeouts& timeouts = {});
+  Listener(const Entrance& entrance, const api::Services& services, const Timeouts& timeouts = {},
+           const RoomLimits& limits = {});
   ~Listener();
 
-  /// "http://HOST:PORT", with the port that was really bound.
+  /// "http://HOST:PORT" or "https://…", with the port that was really bound.
   std::string url() const;
 
   /// Serves until a signal or stop(), and then answers the requests that it has read.

@@ -3,55 +3,54 @@
 #include <semaphore>
 
 #include "api/event_log.hpp"
-#include "api/roster.hpp"
-#include "db/devices.hpp"
-#include "db/queue.hpp"
+#include "api/sweep.hpp"
+#include "db/leases.hpp"
+#include "db/workers.hpp"
 
 namespace vkdyno::server {
 
 using db::Connection;
 
-std::vector<core::Device> LocalQueue::enrol(const core::Worker& worker) {
-  core::Worker known = worker;
-  services_.database.write([&](Connection& connection) {
-    for (core::Device& device : known.devices) device = db::save_device(connection, device);
-  });
-  services_.roster.enrol(known);
-  return known.devices;
+core::Enrolment LocalQueue::enrol(const core::Worker& worker) {
+  constexpr core::Seconds heartbeat_period{0.25};
+  return {services_.database.write([&](Connection& connection) {
+            return db::enrol_worker(connection, worker, db::Whereabouts::in_daemon);
+          }),
+          heartbeat_period};
 }
 
-std::optional<core::Assignment> LocalQueue::lease(const core::Device& device,
+void LocalQueue::retire(const std::string& worker) {
+  services_.database.write([&](Connection& connection) { db::retire_worker(connection, worker); });
+}
+
+std::optional<core::Assignment> LocalQueue::lease(const core::Slot& slot,
                                                   const std::stop_token& stop) {
   const std::uint64_t seen = services_.events.latest();
-  auto assignment = services_.database.write([&](Connection& connection) {
-    return db::lease_job(connection, *device.id, services_.roster.online());
-  });
+  auto assignment = services_.database.write(
+      [&](Connection& connection) { return db::lease_job(connection, slot); });
   if (assignment) return assignment;
 
   std::counting_semaphore<2> news(0);
   const auto wake = [&] { news.release(); };
-  const auto is_queued = [](const core::Event& event) {
-    return event.state == core::JobState::queued;
-  };
-  const auto subscription = services_.events.notify({seen, is_queued}, wake);
+  const auto subscription = services_.events.notify({seen, api::may_bring_work}, wake);
   const std::stop_callback on_stop(stop, wake);
   news.acquire();
   return std::nullopt;
 }
 
-bool LocalQueue::heartbeat(const core::Lease& lease,
-                           const std::optional<core::Progress>& progress) {
-  if (progress) {
-    services_.database.write(
-        [&](Connection& connection) { db::record_progress(connection, lease, *progress); });
+bool LocalQueue::heartbeat(const core::Heartbeat& beat) {
+  if (beat.progress) {
+    return services_.database.write([&](Connection& connection) {
+      return db::record_progress(connection, beat.lease, *beat.progress);
+    });
   }
   return services_.database.read(
-      [&](Connection& connection) { return db::holds_lease(connection, lease); });
+      [&](Connection& connection) { return db::holds_lease(connection, beat.lease); });
 }
 
-void LocalQueue::finish(const core::Lease& lease, const core::Outcome& outcome) {
-  services_.database.write(
-      [&](Connection& connection) { db::finish_job(connection, lease, outcome); });
+bool LocalQueue::finish(const core::Lease& lease, const core::Outcome& outcome) {
+  return services_.database.write(
+      [&](Connection& connection) { return db::finish_job(connection, lease, outcome); });
 }
 
 void LocalQueue::release(const core::Lease& lease) {

@@ -10,11 +10,12 @@ class LocalQueue final : public Queue {
  public:
   explicit LocalQueue(const api::Services& services) : services_(services) {}
 
-  std::vector<core::Device> enrol(const core::Worker& worker) override;
-  std::optional<core::Assignment> lease(const core::Device& device,
+  core::Enrolment enrol(const core::Worker& worker) override;
+  void retire(const std::string& worker) override;
+  std::optional<core::Assignment> lease(const core::Slot& slot,
                                         const std::stop_token& stop) override;
-  bool heartbeat(const core::Lease& lease, const std::optional<core::Progress>& progress) override;
-  void finish(const core::Lease& lease, const core::Outcome& outcome) override;
+  bool heartbeat(const core::Heartbeat& beat) override;
+  bool finish(const core::Lease& lease, const core::Outcome& outcome) override;
   void release(const core::Lease& lease) override;
 
  private:

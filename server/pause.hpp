@@ -8,7 +8,7 @@
 namespace vkdyno::server {
 
 /// False when a stop cut the pause short.
-inline bool pause(const std::stop_token& stop, std::chrono::milliseconds length) {
+inline bool pause(const std::stop_token& stop, std::chrono::duration<double> length) {
   std::mutex mutex;
   std::unique_lock guard(mutex);
   std::condition_variable_any().wait_for(guard, stop, length, [] { return false; });

@@ -3,10 +3,9 @@
 
 #include <optional>
 #include <stop_token>
-#include <vector>
+#include <string>
 
-#include "core/assignment.hpp"
-#include "core/worker.hpp"
+#include "core/farm.hpp"
 
 namespace vkdyno::server {
 
@@ -18,18 +17,17 @@ class Queue {
   Queue& operator=(const Queue&) = delete;
   virtual ~Queue() = default;
 
-  /// Announces a machine. Returns its devices with their ids.
-  virtual std::vector<core::Device> enrol(const core::Worker& worker) = 0;
+  /// Announces a machine, or that it is still there.
+  virtual core::Enrolment enrol(const core::Worker& worker) = 0;
+  virtual void retire(const std::string& worker) = 0;
 
   /// Waits for a job for the device. It may come back empty at any time, and does so on a stop.
-  virtual std::optional<core::Assignment> lease(const core::Device& device,
+  virtual std::optional<core::Assignment> lease(const core::Slot& slot,
                                                 const std::stop_token& stop) = 0;
 
-  /// False when the job is no longer this worker's. `progress` is given when it has changed.
-  virtual bool heartbeat(const core::Lease& lease,
-                         const std::optional<core::Progress>& progress) = 0;
-
-  virtual void finish(const core::Lease& lease, const core::Outcome& outcome) = 0;
+  /// These two return false when the job is no longer this worker's.
+  virtual bool heartbeat(const core::Heartbeat& beat) = 0;
+  virtual bool finish(const core::Lease& lease, const core::Outcome& outcome) = 0;
 
   /// Hands back a job that this worker will not finish.
   virtual void release(const core::Lease& lease) = 0;

@@ -8,20 +8,20 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/span_body.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
 
+#include "api/access.hpp"
 #include "api/api.hpp"
 #include "api/event_log.hpp"
 #include "api/metrics.hpp"
 #include "api/problems.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "server/access.hpp"
 #include "server/log.hpp"
+#include "server/wire.hpp"
 
 namespace vkdyno::server {
 namespace {
@@ -36,7 +36,13 @@ using Parser = http::request_parser<http::string_body>;
 constexpr std::uint32_t max_header_bytes = 16 * 1024;
 constexpr std::size_t read_size = std::size_t{64} * 1024;
 constexpr auto stream_ping_period = std::chrono::seconds(15);
-constexpr auto linger = std::chrono::seconds(2);
+constexpr auto token_check_period = std::chrono::seconds(1);
+constexpr std::size_t least_body_bytes_a_second = 1024;
+
+/// Ends a session without another word.
+core::Error cut_off() {
+  return {core::ErrorKind::unavailable, "the session is over"};
+}
 
 class Counted {
  public:
@@ -77,14 +83,29 @@ std::optional<api::Response> answer_to(const beast::error_code& error) {
   return api::problem(400, "malformed HTTP: " + error.message());
 }
 
+api::Response try_later(const std::string& cause) {
+  api::Response response = api::problem(503, cause);
+  response.headers["retry-after"] = "1";
+  return response;
+}
+
 class Session {
  public:
   Session(asio::ip::tcp::socket socket, Sessions& sessions)
-      : stream_(std::move(socket)), sessions_(sessions) {}
+      : stream_(std::move(socket)),
+        sessions_(sessions),
+        seat_(sessions.room, [this] { stream_.abort(); }) {}
 
   awaitable<void> run() {
+    seat_.idle();
+    stream_.expires_after(sessions_.timeouts.header);
+    if (sessions_.entrance.tls && !co_await stream_.secure(sessions_.entrance.tls)) {
+      keep_alive_ = false;
+      const api::Response refusal = api::problem(400, "this daemon's address starts with https://");
+      co_await send(refusal, false);
+    }
     while (keep_alive_) co_await exchange();
-    co_await close();
+    co_await stream_.close();
   }
 
  private:
@@ -98,21 +119,29 @@ class Session {
       response = answer_to(error.code());
       if (!response) throw;
     }
+    seat_.busy();
     auto start = Clock::now();
     if (!response) response = co_await dispatch(request);
     if (response->hold) {
       co_await wait_for(response->hold->watch, response->hold->limit);
+      // A worker that has died meanwhile must not be given a job.
+      if (request->method == "POST" && stream_.is_deserted()) throw cut_off();
       request->may_hold = false;
       start = Clock::now();
       response = co_await dispatch(request);
     }
     record(*request, *response, Clock::now() - start);
+    request->body = std::string();
+    request->body.shrink_to_fit();
+    seat_.hold_body(0);
+    sessions_.entrance.rules.share(*request, *response);
 
     const bool head = request->method == "HEAD";
     if (ends_with_connection(*response) || sessions_.closing) keep_alive_ = false;
     co_await send(*response, head);
-    if (response->stream && !head) co_await stream_events(*response->stream);
-    if (response->more && !head) co_await send_more(*response);
+    if (response->stream && !head) co_await stream_events(*request, *response->stream);
+    if (response->more && !head) co_await send_more(*request, *response);
+    seat_.idle();
   }
 
   void record(const api::Request& request, const api::Response& response, core::Seconds time) {
@@ -143,11 +172,11 @@ class Session {
     co_await http::async_read_header(stream_, buffer_, parser);
     request = head_of(parser);
     version_ = parser.get().version();
-    if (auto refusal = refuse_foreign(request)) co_return refusal;
-    if (sessions_.closing) {
-      api::Response later = api::problem(503, "the daemon is shutting down");
-      later.headers["retry-after"] = "1";
-      co_return later;
+    if (auto reply = sessions_.entrance.rules.screen(request)) co_return reply;
+    if (sessions_.closing) co_return try_later("the daemon is shutting down");
+    // A body that came with the headers has cost its room already, and dispatch() checks anyway.
+    if (!parser.is_done() && parser.content_length().value_or(SIZE_MAX) > buffer_.size()) {
+      if (auto refusal = co_await refusal_of(request)) co_return refusal;
     }
 
     if (core::lower_case(request.header("expect")) == "100-continue") {
@@ -157,9 +186,15 @@ class Session {
     if (parser.content_length().value_or(read_size) >= read_size && !parser.is_done()) {
       buffer_.reserve(read_size);
     }
-    while (!parser.is_done()) {
+    const auto start = Clock::now();
+    for (const std::string& body = parser.get().body(); !parser.is_done();) {
+      const std::chrono::seconds earned(body.size() / least_body_bytes_a_second);
+      if (Clock::now() - start > sessions_.timeouts.stall + earned) throw cut_off();
+      seat_.idle();
       stream_.expires_after(sessions_.timeouts.stall);
       co_await http::async_read_some(stream_, buffer_, parser);
+      if (!seat_.hold_body(body.size()))
+        co_return try_later("too many large bodies are arriving at once");
     }
     request.body = std::move(parser.get().body());
     keep_alive_ = parser.keep_alive();
@@ -176,19 +211,36 @@ class Session {
     co_await done->async_wait(asio::as_tuple);
   }
 
+  /// It may block. Asking again at every step is what makes a revocation immediate.
+  std::optional<api::Response> authorize(api::Request& request) const {
+    return api::authorize(sessions_.services.database, request,
+                          sessions_.entrance.rules.needs_token(request));
+  }
+
+  awaitable<std::optional<api::Response>> refusal_of(api::Request& request) {
+    std::optional<api::Response> refusal;
+    co_await off_thread([&](const std::function<void()>& finish) {
+      refusal = authorize(request);
+      finish();
+    });
+    co_return refusal;
+  }
+
   awaitable<api::Response> dispatch(std::shared_ptr<api::Request> request) {
     api::Response response;
     co_await off_thread([&](const std::function<void()>& finish) {
-      api::handle(sessions_.services, *request, [&response, finish](api::Response made) {
+      const auto respond = [&response, finish](api::Response made) {
         response = std::move(made);
         finish();
-      });
+      };
+      auto refusal = authorize(*request);
+      refusal ? respond(std::move(*refusal)) : api::handle(sessions_.services, *request, respond);
     });
     co_return response;
   }
 
   /// A failure ends the connection before the last chunk, which tells the client.
-  awaitable<void> send_more(api::Response& response) {
+  awaitable<void> send_more(api::Request& request, api::Response& response) {
     std::exception_ptr failure;
     bool goes_on = true;
     for (std::string& part = response.body;;) {
@@ -196,10 +248,11 @@ class Session {
         part = std::format("{:x}\r\n{}\r\n", part.size(), part);
       co_await write(part);
       if (!goes_on) break;
-      if (sessions_.closing) throw core::Error(core::ErrorKind::unavailable, "shutting down");
+      if (sessions_.closing) throw cut_off();
       part.clear();
       co_await off_thread([&](const std::function<void()>& finish) {
         try {
+          if (authorize(request)) throw cut_off();
           goes_on = response.more(part);
         } catch (const std::exception&) {
           failure = std::current_exception();
@@ -245,12 +298,15 @@ class Session {
     }
   }
 
-  awaitable<void> stream_events(api::Watch& watch) {
-    while (!sessions_.closing) {
-      co_await wait_for(watch, stream_ping_period);
+  awaitable<void> stream_events(api::Request& request, api::Watch& watch) {
+    for (auto next_ping = Clock::now() + stream_ping_period; !sessions_.closing;) {
+      co_await wait_for(watch, token_check_period);
       const std::string events = sessions_.services.events.drain(watch);
+      if (co_await refusal_of(request)) break;
+      if (events.empty() && Clock::now() < next_ping) continue;
       // A comment keeps proxies from closing an idle stream, and finds a client that has gone.
       co_await write(events.empty() ? std::string_view(":\n\n") : events);
+      next_ping = Clock::now() + stream_ping_period;
     }
   }
 
@@ -259,18 +315,10 @@ class Session {
     co_await asio::async_write(stream_, asio::buffer(text));
   }
 
-  /// Closing with unread input resets the connection, and the client could lose our last reply. So
-  /// we read on until it closes too, which ends this with an exception.
-  awaitable<void> close() {
-    stream_.socket().shutdown(asio::socket_base::shutdown_send);
-    stream_.expires_after(linger);
-    buffer_.clear();
-    while (true) co_await stream_.async_read_some(buffer_.prepare(read_size));
-  }
-
-  beast::tcp_stream stream_;
+  Wire stream_;
   beast::flat_buffer buffer_;
   Sessions& sessions_;
+  Room::Seat seat_;
   unsigned version_ = 11;
   bool keep_alive_ = true;
 };

@@ -1,4 +1,4 @@
-// One client's connection. session.cpp is the only file that includes Beast.
+// One client's connection. session.cpp is the only file that includes Beast's HTTP.
 #pragma once
 
 #include <set>
@@ -14,10 +14,12 @@ namespace vkdyno::server {
 
 /// What the sessions of a listener share. Only its I/O thread touches the mutable members.
 struct Sessions {
+  Entrance entrance;
   api::Services services;
   Timeouts timeouts;
   boost::asio::thread_pool& handlers;
 
+  Room room;
   bool closing = false;
   int handling = 0;  ///< Requests with a handler or the database's writer.
   int sending = 0;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <future>
+#include <optional>
 #include <stop_token>
 #include <thread>
 
@@ -10,24 +11,30 @@
 
 namespace vkdyno::server {
 
-/// Runs the queue's jobs on this machine, one at a time on each device. Destruction stops the
-/// running jobs and hands them back.
+struct WorkerOptions {
+  engine::Setup setup;
+  std::string device;  ///< Only devices that match this are offered.
+  core::Labels labels;
+  bool once = false;                       ///< End after one job.
+  std::optional<core::Seconds> idle_exit;  ///< End after this long without a job.
+};
+
+/// Runs the queue's jobs on this machine, one at a time on each device. A stop, or destruction,
+/// stops the running jobs and hands them back.
 class Workers {
  public:
-  Workers(Queue& queue, engine::Setup setup);
+  Workers(Queue& queue, WorkerOptions options, const std::stop_token& stop = {});
 
   /// Waits until the queue knows this machine's devices, or that it has none.
-  void wait_until_enrolled(std::chrono::seconds limit) const;
+  void wait_until_enrolled(std::chrono::seconds limit) const { is_enrolled_.wait_for(limit); }
+
+  /// Waits for their end. Throws when they could not work at all, as with a token that is refused.
+  void wait() { ended_.get(); }
 
  private:
-  void run(const std::stop_token& stop);
-  std::vector<core::Device> enrol();
-
-  Queue& queue_;
-  engine::Setup setup_;
-  std::string problem_;
   std::promise<void> enrolled_;
   std::shared_future<void> is_enrolled_;
+  std::future<void> ended_;
   std::jthread thread_;
 };
 

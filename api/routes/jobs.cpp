@@ -4,12 +4,12 @@
 
 #include "api/event_log.hpp"
 #include "api/paging.hpp"
-#include "api/roster.hpp"
 #include "api/routes/routes.hpp"
 #include "core/error.hpp"
 #include "core/selector.hpp"
-#include "db/lanes.hpp"
+#include "db/dispatcher.hpp"
 #include "db/queue.hpp"
+#include "db/workers.hpp"
 
 namespace vkdyno::api {
 namespace {
@@ -40,15 +40,9 @@ void describe(core::Codec& codec, GetQuery& query) {
   codec.optional("samples", query.samples, "Include each round's raw samples.");
 }
 
-void explain_waiting(db::Connection& connection, const Roster& roster, std::span<Job> jobs) {
-  const auto queued = [](const Job& job) { return job.state == core::JobState::queued; };
-  if (std::ranges::none_of(jobs, queued)) return;
-  const std::vector<std::int64_t> online = roster.online();
-  const std::string no_device = roster.why_no_device();
-  const db::Dispatcher dispatcher(connection, online);
-  for (Job& job : jobs) {
-    if (queued(job)) job.waiting = no_device.empty() ? dispatcher.why_waiting(*job.id) : no_device;
-  }
+void explain_waiting(db::Connection& connection, std::span<Job> jobs) {
+  db::Dispatcher dispatcher(connection);
+  for (Job& job : jobs) job.waiting = dispatcher.why_waiting(job);
 }
 
 void check_work(const core::Catalogue& catalogue, const core::JobSpec& spec) {
@@ -68,12 +62,15 @@ Action submit(const Call& call) {
   auto spec = call.body<core::JobSpec>();
   check_work(call.catalogue, spec);
 
-  return [spec = std::move(spec), &roster = call.roster](db::Connection& connection) {
-    if (const std::string reason = roster.why_no_device(); !reason.empty()) {
-      throw core::Error(core::ErrorKind::unavailable, "this daemon cannot run jobs: " + reason);
+  return [spec = std::move(spec)](db::Connection& connection) {
+    if (const std::string reason = db::why_no_job_can_run(connection); !reason.empty()) {
+      throw core::Error(core::ErrorKind::unavailable,
+                        "this daemon cannot run jobs: " + reason +
+                            "\nTo queue them for other machines, start a `vkdyno worker` or serve "
+                            "with --no-worker.");
     }
     Job job = db::submit_job(connection, spec);
-    explain_waiting(connection, roster, {&job, 1});
+    explain_waiting(connection, {&job, 1});
     Response response = json_response(job, 202);
     response.headers["location"] = std::format("/api/v1/jobs/{}", *job.id);
     return response;
@@ -85,7 +82,7 @@ Action list(const Call& call) {
   std::vector<Job> jobs = call.database.read([&](db::Connection& connection) {
     auto found =
         db::list_jobs(connection, {query.project, query.state, query.cursor, query.rows_to_read()});
-    explain_waiting(connection, call.roster, found);
+    explain_waiting(connection, found);
     return found;
   });
   return json_response(query.page_of(std::move(jobs), [](const Job& job) { return *job.id; }));
@@ -98,7 +95,7 @@ Action get(const Call& call) {
   const Job job = call.database.read([&](db::Connection& connection) {
     Job found =
         db::load_job(connection, id, query.samples ? db::Detail::samples : db::Detail::results);
-    explain_waiting(connection, call.roster, {&found, 1});
+    explain_waiting(connection, {&found, 1});
     return found;
   });
   if (core::has_ended(job.state) || query.wait.count() == 0 || !call.request.may_hold) {
@@ -122,15 +119,32 @@ Action cancel(const Call& call) {
 Routes job_routes() {
   using core::visit_example;
   return {
-      {"POST", "/api/v1/jobs", "submitJob", "Queue a job. The reply comes once it is durable.",
-       submit, nullptr, visit_example<core::JobSpec>, visit_example<Job>, 202},
+      {"POST",
+       "/api/v1/jobs",
+       "submitJob",
+       "Queue a job. The reply comes once it is durable.",
+       submit,
+       nullptr,
+       visit_example<core::JobSpec>,
+       visit_example<Job>,
+       202,
+       {},
+       Access::submit},
       {"GET", "/api/v1/jobs", "listJobs", "List jobs, newest first, without their results.", list,
        visit_example<ListQuery>, nullptr, visit_example<core::Page<Job>>},
       {"GET", "/api/v1/jobs/{id}", "getJob", "Get a job with its results, or wait for it.", get,
        visit_example<GetQuery>, nullptr, visit_example<Job>},
-      {"POST", "/api/v1/jobs/{id}/cancel", "cancelJob",
-       "Cancel a queued or running job. It keeps no results.", cancel, nullptr, nullptr,
-       visit_example<Job>},
+      {"POST",
+       "/api/v1/jobs/{id}/cancel",
+       "cancelJob",
+       "Cancel a queued or running job. It keeps no results.",
+       cancel,
+       nullptr,
+       nullptr,
+       visit_example<Job>,
+       200,
+       {},
+       Access::submit},
   };
 }
 

@@ -2,12 +2,12 @@
 #include <format>
 
 #include "api/metrics.hpp"
-#include "api/roster.hpp"
 #include "api/routes/routes.hpp"
 #include "core/version.hpp"
 #include "db/gauges.hpp"
 #include "db/jobs.hpp"
 #include "db/runs.hpp"
+#include "db/workers.hpp"
 
 namespace vkdyno::api {
 namespace {
@@ -26,7 +26,7 @@ Action metrics(const Call& call) {
   out.gauge("vkdyno_queue_wait_seconds", "The age of the oldest queued job.",
             core::Seconds(now - gauges.oldest_queued.value_or(now)).count());
   out.gauge("vkdyno_devices_online", "Devices that have a worker.",
-            static_cast<double>(call.roster.online().size()));
+            static_cast<double>(call.database.read(&db::count_online_devices)));
   out.gauge("vkdyno_database_bytes", "The size of the database.",
             static_cast<double>(gauges.bytes));
   call.metrics.write(out);

@@ -38,7 +38,8 @@ Routes result_routes() {
        .handler = store_reports,
        .body = core::visit_example<Reports>,
        .reply = core::visit_example<core::Receipt>,
-       .status = 201},
+       .status = 201,
+       .access = Access::submit},
   };
 }
 

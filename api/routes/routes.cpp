@@ -15,6 +15,8 @@ const Routes& all_routes() {
              bisection_routes,
              transfer_routes,
              service_routes,
+             worker_routes,
+             caller_routes,
              operation_routes,
          }) {
       std::ranges::move(table(), std::back_inserter(routes));

@@ -6,6 +6,7 @@ namespace vkdyno::api {
 
 Routes bisection_routes();
 Routes change_routes();
+Routes caller_routes();
 Routes compare_routes();
 Routes job_routes();
 Routes operation_routes();
@@ -14,6 +15,7 @@ Routes result_routes();
 Routes series_routes();
 Routes service_routes();
 Routes transfer_routes();
+Routes worker_routes();
 
 /// Every route of the daemon.
 const Routes& all_routes();

@@ -1,7 +1,6 @@
 // The routes that tell what this daemon has and what it is doing.
 #include "api/event_log.hpp"
 #include "api/openapi.hpp"
-#include "api/roster.hpp"
 #include "api/routes/routes.hpp"
 #include "core/page.hpp"
 #include "core/text.hpp"
@@ -37,10 +36,6 @@ void describe(core::Codec& codec, EventQuery& query) {
 
 Action devices(const Call& call) {
   return json_response(core::Page<core::Device>{call.database.read(&db::list_devices)});
-}
-
-Action workers(const Call& call) {
-  return json_response(core::Page<core::Worker>{call.roster.workers()});
 }
 
 Action benchmarks(const Call& call) {
@@ -80,8 +75,6 @@ Routes service_routes() {
   return {
       {"GET", "/api/v1/devices", "listDevices", "List every device that has been seen.", devices,
        nullptr, nullptr, visit_example<Page<core::Device>>},
-      {"GET", "/api/v1/workers", "listWorkers", "List the machines that are running jobs.", workers,
-       nullptr, nullptr, visit_example<Page<core::Worker>>},
       {"GET", "/api/v1/benchmarks", "listBenchmarks", "List the built-in benchmarks.", benchmarks,
        nullptr, nullptr, visit_example<Page<core::BenchmarkInfo>>},
       {"GET",
@@ -95,8 +88,17 @@ Routes service_routes() {
        visit_example<core::Event>,
        200,
        {"text/event-stream"}},
-      {"GET", "/healthz", "getHealth", "Check that the daemon can read its database.", health,
-       nullptr, nullptr, visit_example<Health>},
+      {"GET",
+       "/healthz",
+       "getHealth",
+       "Check that the daemon can read its database.",
+       health,
+       nullptr,
+       nullptr,
+       visit_example<Health>,
+       200,
+       {},
+       Access::anyone},
       {"GET",
        "/openapi.json",
        "getOpenApi",
@@ -106,7 +108,8 @@ Routes service_routes() {
        nullptr,
        nullptr,
        200,
-       {json_type}},
+       {json_type},
+       Access::anyone},
   };
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/job.hpp"
 #include "core/page.hpp"
+#include "db/workers.hpp"
 #include "tests/api/rig.hpp"
 #include "tests/support/checks.hpp"
 
@@ -30,11 +31,18 @@ TEST_CASE_FIXTURE(Rig, "a submitted job is queued, and says why nothing takes it
 }
 
 TEST_CASE_FIXTURE(Rig, "a daemon whose workers have no driver refuses jobs with the cause") {
-  roster.enrol({.name = "lab", .problem = "no Vulkan driver"});
+  database.write([](db::Connection& c) {
+    db::enrol_worker(c, {.name = "lab", .problem = "no Vulkan driver"}, db::Whereabouts::in_daemon);
+  });
   const core::Problem refusal = problem("POST", "/jobs", fma_job);
   CHECK(refusal.status == 503);
   CHECK(contains(refusal.detail, "no Vulkan driver"));
   CHECK(json<Page<Job>>("GET", "/jobs").items.empty());
+
+  INFO("but a farm queues them, even while its workers are down");
+  call("POST", "/workers", R"({"id": "w", "name": "rig", "devices": []})");
+  call("POST", "/workers/w/stop");
+  CHECK(call("POST", "/jobs", fma_job).status == 202);
 }
 
 TEST_CASE_FIXTURE(Rig, "a repeated key gets the first answer, but not for another request") {

@@ -15,7 +15,7 @@ api::Response Rig::call(const std::string& method, const std::string& path, cons
 
 api::Response Rig::handle(const api::Request& request) {
   auto response = std::make_shared<std::promise<api::Response>>();
-  api::handle({database, catalogue, events, roster, metrics, detector}, request,
+  api::handle(services(), request,
               [response](api::Response made) { response->set_value(std::move(made)); });
   return response->get_future().get();
 }

@@ -35,6 +35,8 @@ struct Rig {
   core::Problem problem(const std::string& method, const std::string& path,
                         const std::string& body = {});
 
+  api::Services services() { return {database, catalogue, events, roster, metrics, detector}; }
+
   TempDir folder;
   core::Catalogue catalogue;
   api::EventLog events;

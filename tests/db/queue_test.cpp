@@ -3,94 +3,176 @@
 #include <random>
 #include <set>
 
-#include <doctest/doctest.h>
-
-#include "db/database.hpp"
-#include "db/devices.hpp"
-#include "db/jobs.hpp"
-#include "db/lanes.hpp"
+#include "db/alerts.hpp"
+#include "db/runs.hpp"
+#include "tests/db/farm.hpp"
 #include "tests/support/checks.hpp"
-#include "tests/support/paths.hpp"
 
 using namespace vkdyno;
 using core::JobState;
+using core::Placement;
 using test::contains;
+using test::Farm;
 
-namespace {
-
-/// Two GPUs and a lavapipe, all online, on a connection in one long transaction.
-struct Farm {
-  static constexpr std::int64_t gpu = 1;
-  static constexpr std::int64_t other_gpu = 2;
-  static constexpr std::int64_t cpu = 3;
-
-  Farm() {
-    c.script("BEGIN");
-    db::save_device(c, {{}, "H100", "rig-1", "0", core::DeviceType::discrete});
-    db::save_device(c, {{}, "H100", "rig-10", "0", core::DeviceType::discrete});
-    db::save_device(c, {{}, "llvmpipe", "rig-1", "lavapipe", core::DeviceType::cpu});
-  }
-
-  std::int64_t submit(core::JobSpec spec = {}) {
-    spec.benchmarks = {{"quick"}};
-    return *db::submit_job(c, spec).id;
-  }
-
-  /// A lease of job 0 when there is none.
-  core::Lease lease(std::int64_t device) {
-    return db::lease_job(c, device, online).value_or(core::Assignment{}).lease;
-  }
-
-  core::Job job(std::int64_t id) { return db::load_job(c, id, db::Detail::results); }
-  std::string waiting(std::int64_t id) { return db::Dispatcher(c, online).why_waiting(id); }
-
-  test::TempDir folder;
-  db::Database database{folder.path()};
-  db::Connection c{folder.path() / "vkdyno.db", db::Connection::Access::write};
-  std::vector<std::int64_t> online{gpu, other_gpu, cpu};
-};
-
-}  // namespace
-
-TEST_CASE_FIXTURE(Farm, "a real GPU is the default, and lavapipe takes only what names it") {
+TEST_CASE_FIXTURE(Farm, "a real GPU is the default, even while it is down") {
   const auto plain = submit();
   CHECK(lease(cpu).job == 0);
   const auto named = submit({.device = "llvmpipe"});
   CHECK(lease(cpu).job == named);
-  CHECK(lease(gpu).job == plain);
+  db::retire_worker(c, gpu.worker);
+  db::retire_worker(c, other_gpu.worker);
+  CHECK(lease(cpu).job == 0);
+  CHECK(contains(waiting(plain), "has no worker"));
+  CHECK(lease(enrol("rig-1", "H100")).job == plain);
 }
 
-TEST_CASE_FIXTURE(Farm, "a project stays on the device that first ran it") {
+TEST_CASE_FIXTURE(Farm, "a project stays on the device that first gave it results") {
   submit();
-  lease(other_gpu);
+  const core::Lease failed_start = lease(gpu);
   const auto second = submit();
+  CHECK(lease(other_gpu).job == 0);
+  db::lose_lease(c, failed_start, "it died");
+  finish(lease(other_gpu));
   CHECK(lease(gpu).job == 0);
   CHECK(waiting(second).empty());
 
-  online = {gpu};
+  db::retire_worker(c, other_gpu.worker);
   CHECK(contains(waiting(second), R"("H100" on "rig-10" has no worker)"));
-  const auto free = submit({.placement = core::Placement::any});
-  CHECK(lease(gpu).job == free);
+  const auto free = submit({.placement = Placement::any});
+  CHECK(run_next(gpu) == free);
+  db::forget_worker(c, other_gpu.worker);
+  CHECK(lease(gpu).job == second);
 }
 
 TEST_CASE_FIXTURE(Farm, "a job for a device that is down goes to no other") {
-  online = {other_gpu};
+  db::retire_worker(c, gpu.worker);
   const auto id = submit({.device = "rig-1"});
   CHECK(lease(other_gpu).job == 0);
   CHECK(contains(waiting(id), "has no worker"));
   CHECK(contains(waiting(submit({.device = "radeon"})), R"(no device matches "radeon")"));
 }
 
-TEST_CASE_FIXTURE(Farm, "crashes are counted and bounded, and orderly stops are not") {
+TEST_CASE_FIXTURE(Farm, "a job waits for a worker with its labels and its driver") {
+  const auto labelled = submit({.require = {{"cooling", "water"}}});
+  const auto nightly = submit({.driver = "nightly"});
+  CHECK(lease(gpu).job == 0);
+  CHECK(contains(waiting(labelled), R"(the label "cooling=water")"));
+  CHECK(contains(waiting(nightly), R"(the driver "nightly")"));
+  const auto unfit =
+      enrol("a", "H100", {.drivers = {{"nightly", {"other"}}}, .labels = {{"cooling", "air"}}});
+  CHECK(lease(unfit).job == 0);
+  CHECK(run_next(enrol("b", "H100", {.labels = {{"cooling", "water"}}})) == labelled);
+  const auto only_nightly =
+      enrol("c", "H100", {.drivers = {{"nightly", {"H100"}}}, .need_driver = {"H100"}});
+  CHECK(run_next(only_nightly) == nightly);
+
+  INFO("the project's other builds go to the same device, so that they can be compared");
+  const auto plain = submit();
+  CHECK(lease(gpu).job == 0);
+  CHECK(lease(only_nightly).job == 0);
+  CHECK(contains(waiting(plain), "must name a driver"));
+}
+
+TEST_CASE_FIXTURE(Farm, "projects take turns, and no priority starves another project") {
+  const auto add = [&](const std::string& project, int count, int priority) {
+    core::JobSpec spec{.placement = Placement::any, .priority = priority};
+    spec.project = project;
+    for (int i = 0; i < count; ++i) submit(spec);
+  };
+  const auto order = [&](int count) {
+    std::string projects;
+    for (int i = 0; i < count; ++i) projects += job(run_next(gpu)).origin.project;
+    return projects;
+  };
+  add("a", 20, 0);
+  add("b", 3, 0);
+  CHECK(order(8) == "abababaa");
+  add("c", 20, 1000);
+  CHECK(order(8) == "cccaccca");
+}
+
+TEST_CASE_FIXTURE(Farm, "`each` runs on every matching device, and the parent ends last") {
+  db::retire_worker(c, other_gpu.worker);
+  const auto parent = submit({.placement = Placement::each});
+  const auto children = job(parent).children;
+  REQUIRE(children.size() == 2);
+  CHECK(job(children[1]).parent == parent);
+  CHECK(job(children[1]).request->device == std::to_string(other_gpu.device));
+  CHECK(lease(cpu).job == 0);
+  CHECK(run_next(gpu) == children[0]);
+  CHECK(lease(gpu).job == 0);
+  CHECK(job(parent).state == JobState::running);
+  CHECK(contains(waiting(parent), "rig-10"));
+
+  const core::Lease last = lease(enrol("rig-10", "H100"));
+  SUBCASE("well") {
+    finish(last);
+    CHECK(job(parent).state == JobState::succeeded);
+    db::delete_job(c, parent);
+    CHECK(c.one<int>("SELECT count(*) FROM jobs") == 0);
+  }
+  SUBCASE("with a child's failure") {
+    db::finish_job(c, last, {.error = "on fire"});
+    CHECK(job(parent).state == JobState::failed);
+    CHECK(contains(job(parent).error, "on fire"));
+  }
+  SUBCASE("by cancelling") {
+    db::cancel_job(c, parent);
+    CHECK(job(parent).state == JobState::cancelled);
+    CHECK(job(children[0]).state == JobState::succeeded);
+    CHECK(!db::holds_lease(c, last));
+  }
+  const auto none =
+      test::error_of([&] { submit({.device = "radeon", .placement = Placement::each}); });
+  CHECK(contains(none.what(), "no device matches"));
+}
+
+TEST_CASE_FIXTURE(Farm, "only a job that still waits expires, with the reason and one alert") {
+  db::set_alerting(c, true);
+  const core::Seconds hour(3600);
+  const auto running = submit({.expires = hour});
+  lease(gpu);
+  const auto stuck = submit({.device = "radeon", .expires = hour});
+  submit({.device = "radeon", .expires = hour});
+  const auto patient = submit({.device = "radeon"});
+  CHECK(!db::has_expired_jobs(c, core::now()));
+  db::expire_jobs(c, core::now() + std::chrono::hours(2));
+  CHECK(job(stuck).state == JobState::failed);
+  CHECK(contains(job(stuck).error, "expired in the queue: no device matches"));
+  CHECK(job(running).state == JobState::running);
+  CHECK(job(patient).state == JobState::queued);
+  const auto alerts = db::waiting_alerts(c, 0, 10);
+  REQUIRE(alerts.size() == 1);
+  CHECK(contains(alerts[0].message, "1 more"));
+}
+
+TEST_CASE_FIXTURE(Farm, "lost leases are counted and bounded, and orderly stops are not") {
   const auto id = submit();
-  for (int stop = 0; stop < 2 * db::max_crashes; ++stop) db::release_job(c, lease(gpu));
-  for (int crash = 0; crash < db::max_crashes; ++crash) {
-    REQUIRE(lease(gpu).job == id);
-    db::recover_jobs(c);
+  for (int stop = 0; stop < 2 * db::max_lost_leases; ++stop) db::release_job(c, lease(gpu));
+  for (int loss = 0; loss < db::max_lost_leases; ++loss) {
+    REQUIRE(db::lose_lease(c, lease(gpu), "it died"));
   }
   CHECK(job(id).state == JobState::failed);
-  CHECK(contains(job(id).error, "died 3 times"));
+  CHECK(contains(job(id).error, "3 times"));
   CHECK(lease(gpu).job == 0);
+}
+
+TEST_CASE_FIXTURE(Farm, "a late report counts only if nobody has taken the job since") {
+  const auto id = submit();
+  const core::Lease old = lease(gpu);
+  CHECK_MESSAGE(lease(gpu).key == old.key, "a lease whose reply was lost is given again");
+  db::lose_lease(c, old, "it was slow");
+  SUBCASE("nobody has") {
+    CHECK(finish(old));
+    CHECK(finish(old));
+  }
+  SUBCASE("somebody has") {
+    const core::Lease fresh = lease(other_gpu);
+    CHECK(!finish(old));
+    CHECK(finish(fresh));
+    CHECK(!finish(old));
+  }
+  CHECK(job(id).results.size() == 1);
 }
 
 TEST_CASE_FIXTURE(Farm, "a full queue refuses more") {
@@ -101,38 +183,47 @@ TEST_CASE_FIXTURE(Farm, "a full queue refuses more") {
   CHECK(submit() > last);
 }
 
-TEST_CASE_FIXTURE(Farm, "property: jobs run by priority and age, and each ends exactly once") {
+TEST_CASE_FIXTURE(Farm,
+                  "property: a project's jobs run by priority and age, and end exactly once") {
   std::mt19937 random(7);
-  std::set<std::pair<int, std::int64_t>> queued;
+  std::map<std::string, std::set<std::pair<int, std::int64_t>>> queued;
   std::map<std::int64_t, int> priorities;
   std::vector<core::Lease> leases;  // Stale ones stay, and go on reporting.
   std::map<std::int64_t, int> endings;
 
   for (int step = 0; step < 1500; ++step) {
     const auto action = random() % 8;
-    const core::Lease any = leases.empty() ? core::Lease{} : leases[random() % leases.size()];
+    const core::Lease any =
+        leases.empty() ? core::Lease{}
+                       : leases.rbegin()[static_cast<int>(random() % std::min(leases.size(), 4UL))];
     if (action < 2) {
-      core::JobSpec spec{.priority = static_cast<int>(random() % 3)};
+      core::JobSpec spec{.placement = Placement::any, .priority = static_cast<int>(random() % 3)};
       spec.project = std::to_string(random() % 4);
       priorities[submit(spec)] = spec.priority;
     } else if (action < 4) {
-      const core::Lease next = lease(gpu);
-      REQUIRE(next.job == (queued.empty() ? 0 : queued.begin()->second));
-      if (next.job != 0) leases.push_back(next);
+      const core::Slot& slot = action == 2 ? gpu : other_gpu;
+      const bool was_free = db::leases_of(c, slot.worker).empty();
+      const core::Lease next = lease(slot);
+      if (next.job == 0) {
+        REQUIRE(std::ranges::all_of(queued, [](const auto& jobs) { return jobs.second.empty(); }));
+        continue;
+      }
+      if (was_free) REQUIRE(next.job == queued[job(next.job).origin.project].begin()->second);
+      leases.push_back(next);
     } else if (action == 4) {
       db::finish_job(c, any, {});
     } else if (action == 5) {
       db::release_job(c, any);
     } else if (action == 6 && any.job != 0 && !endings.contains(any.job)) {
       db::cancel_job(c, any.job);
-    } else if (random() % 10 == 0) {
-      db::recover_jobs(c);
+    } else {
+      db::lose_lease(c, any, "it died");
     }
     for (const core::Event& event : c.take_events()) {
       if (!event.state) continue;
       const std::pair key(-priorities.at(*event.id), *event.id);
-      queued.erase(key);
-      if (event.state == JobState::queued) queued.insert(key);
+      queued[event.project].erase(key);
+      if (event.state == JobState::queued) queued[event.project].insert(key);
       if (core::has_ended(*event.state)) REQUIRE(++endings[*event.id] == 1);
     }
   }

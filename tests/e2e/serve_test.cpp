@@ -51,7 +51,7 @@ TEST_CASE("a second daemon on the same folder or port is refused") {
   CHECK(daemon.job(id).state == JobState::queued);
 }
 
-TEST_CASE("only loopback addresses are served") {
+TEST_CASE("only loopback addresses are served without TLS") {
   const Sandbox sandbox;
   for (const char* address : {"0.0.0.0:0", "[::]:0"}) {
     const auto refused = sandbox.vkdyno({"serve", "--listen", address});

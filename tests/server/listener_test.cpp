@@ -24,8 +24,8 @@ namespace {
 /// A listener in this process, so that its time-outs can be short.
 struct Served {
   explicit Served(const server::Timeouts& timeouts = {})
-      : listener({"127.0.0.1", 0}, {database, catalogue, events, roster, metrics, detector},
-                 timeouts),
+      : listener(server::Entrance({"127.0.0.1", 0, true}),
+                 {database, catalogue, events, roster, metrics, detector}, timeouts),
         port(server::parse_address(listener.url().substr(7))->port.value()),
         thread([this](const std::stop_token& stop) {
           const std::stop_callback on_stop(stop, [this] { listener.stop(); });

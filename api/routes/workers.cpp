@@ -1,0 +1,166 @@
+// The fleet, and the routes through which remote workers take jobs.
+#include "db/workers.hpp"
+
+#include "api/event_log.hpp"
+#include "api/roster.hpp"
+#include "api/routes/routes.hpp"
+#include "api/sweep.hpp"
+#include "core/page.hpp"
+#include "db/devices.hpp"
+#include "db/history.hpp"
+#include "db/leases.hpp"
+
+namespace vkdyno::api {
+namespace {
+
+using core::Standing;
+using db::Connection;
+using Fleet = core::Page<core::WorkerStatus>;
+
+struct SizeQuery {
+  core::Origin origin;
+  core::Device device;
+};
+
+void describe(core::Codec& codec, SizeQuery& query) {
+  codec.type({});
+  codec.required("project", query.origin.project, "The project.");
+  codec.optional("variant", query.origin.variant, "The variant.");
+  codec.required("host", query.device.host, "The device's machine.");
+  codec.required("key", query.device.key, "The device's key.");
+}
+
+Action list(const Call& call) {
+  Fleet fleet{call.database.read(&db::list_workers)};
+  for (core::WorkerStatus& worker : fleet.items) {
+    if (worker.state != core::WorkerState::online) continue;
+    worker.last_seen =
+        core::now() - std::chrono::floor<core::Time::duration>(call.roster.silence(worker.id));
+  }
+  return json_response(fleet);
+}
+
+Action enrol(const Call& call) {
+  auto worker = call.body<core::Worker>();
+  call.roster.heard(worker.id);
+  return [worker = std::move(worker), period = call.roster.heartbeat_period()](Connection& c) {
+    return json_response(
+        core::Enrolment{db::enrol_worker(c, worker, db::Whereabouts::remote), period});
+  };
+}
+
+Action retire(const Call& call) {
+  return [id = call.segments.at("worker")](Connection& connection) {
+    db::retire_worker(connection, id);
+    return json_response(Standing{true});
+  };
+}
+
+Action forget(const Call& call) {
+  return [id = call.segments.at("worker")](Connection& connection) {
+    db::forget_worker(connection, id);
+    return json_response(Standing{true});
+  };
+}
+
+// Each new job wakes every idle device, so they look before they trouble the writer.
+Action lease(const Call& call) {
+  const auto request = call.body<core::LeaseRequest>();
+  const std::uint64_t seen = call.events.latest();
+  if (call.database.read([&](Connection& c) { return db::has_job_for(c, request); })) {
+    return [request, &roster = call.roster](Connection& connection) {
+      const core::Offer offer{db::lease_job(connection, request)};
+      if (offer.assignment) roster.heard(offer.assignment->lease.key);
+      return json_response(offer);
+    };
+  }
+  if (request.wait.count() == 0 || !call.request.may_hold) return json_response(core::Offer{});
+  return Response{.hold = Hold{{seen, may_bring_work}, request.wait}};
+}
+
+Action renew(const Call& call) {
+  const auto beat = call.body<core::Heartbeat>();
+  call.roster.heard(beat.lease.key);
+  if (!beat.progress) {
+    return json_response(Standing{
+        call.database.read([&](Connection& c) { return db::holds_lease(c, beat.lease); })});
+  }
+  return [beat](Connection& connection) {
+    return json_response(Standing{db::record_progress(connection, beat.lease, *beat.progress)});
+  };
+}
+
+Action release(const Call& call) {
+  return [held = call.body<core::Lease>()](Connection& connection) {
+    return json_response(Standing{db::release_job(connection, held)});
+  };
+}
+
+Action report(const Call& call) {
+  const auto delivery = std::make_shared<core::Delivery>(call.body<core::Delivery>());
+  if (delivery->part < delivery->parts) {
+    return
+        [delivery](Connection& c) { return json_response(Standing{db::stage_part(c, *delivery)}); };
+  }
+  if (delivery->parts > 1) {
+    call.database.read([&](Connection& connection) {
+      if (!db::awaits_report(connection, delivery->lease)) return;
+      std::vector<core::Result> all = db::staged_results(connection, *delivery);
+      std::ranges::move(delivery->outcome.results, std::back_inserter(all));
+      delivery->outcome.results = std::move(all);
+    });
+  }
+  return [delivery](Connection& connection) {
+    return json_response(Standing{db::finish_job(connection, delivery->lease, delivery->outcome)});
+  };
+}
+
+Action sizes(const Call& call) {
+  const auto query = call.query<SizeQuery>();
+  return json_response(call.database.read([&](Connection& connection) {
+    const auto id = db::find_device(connection, query.device);
+    return id ? db::series_sizes(connection, query.origin, *id) : core::Sizes();
+  }));
+}
+
+template <class Body, class Reply>
+Route for_workers(std::string_view path, std::string_view name, std::string_view summary,
+                  Action (*handler)(const Call&)) {
+  Route route{"POST", path, name, summary, handler};
+  if constexpr (!std::is_void_v<Body>) route.body = core::visit_example<Body>;
+  route.reply = core::visit_example<Reply>;
+  route.access = Access::worker;
+  return route;
+}
+
+}  // namespace
+
+Routes worker_routes() {
+  using core::visit_example;
+  return {
+      {"GET", "/api/v1/workers", "listWorkers", "List the fleet, with what each worker is running.",
+       list, nullptr, nullptr, visit_example<Fleet>},
+      {"DELETE", "/api/v1/workers/{worker}", "forgetWorker",
+       "Forget a worker that has gone for good, so that no job waits for it.", forget, nullptr,
+       nullptr, visit_example<Standing>},
+      {"GET", "/api/v1/sizes", "getSizes",
+       "Get the amount of work that a project's series last used on a device, by benchmark.", sizes,
+       visit_example<SizeQuery>, nullptr, visit_example<core::Sizes>},
+      for_workers<core::Worker, core::Enrolment>(
+          "/api/v1/workers", "enrolWorker", "Announce a worker, or that it is still there.", enrol),
+      for_workers<void, Standing>("/api/v1/workers/{worker}/stop", "retireWorker",
+                                  "Announce that a worker stops. Its jobs are queued again.",
+                                  retire),
+      for_workers<core::LeaseRequest, core::Offer>(
+          "/api/v1/leases", "leaseJob",
+          "Take a job for a device. If the device holds a lease, that is given again.", lease),
+      for_workers<core::Heartbeat, Standing>("/api/v1/leases/renew", "renewLease",
+                                             "Keep a lease, and learn whether to go on.", renew),
+      for_workers<core::Lease, Standing>("/api/v1/leases/release", "releaseLease",
+                                         "Hand back a job that will not be finished.", release),
+      for_workers<core::Delivery, Standing>("/api/v1/leases/report", "reportJob",
+                                            "End a job with its outcome. It counts once.", report),
+  };
+}
+
+}  // namespace vkdyno::api

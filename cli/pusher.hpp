@@ -1,0 +1,45 @@
+// Sends results that were measured here to a daemon, by way of the outbox.
+#pragma once
+
+#include "cli/client.hpp"
+#include "cli/service_options.hpp"
+#include "core/assignment.hpp"
+#include "server/outbox.hpp"
+
+namespace vkdyno::cli {
+
+/// The caller declares the option that names the daemon.
+struct PushOptions {
+  ServerOptions server;
+  OutboxOptions outbox;
+  core::Seconds patience{120};
+
+  void declare(Options& options);
+};
+
+class Pusher {
+ public:
+  /// Throws when the outbox cannot be written, so that no measuring is wasted.
+  explicit Pusher(const PushOptions& options);
+
+  /// The sizes that the daemon's series last used; none when it does not answer at once.
+  core::Sizes sizes(const core::Origin& origin, const core::Device& device);
+
+  /// Puts a job's results into the outbox.
+  void keep(const core::Job& job);
+
+  /// Sends all that is in the outbox, oldest first, and says what came of it. False when any of it
+  /// has not reached the daemon.
+  bool send_all();
+
+ private:
+  void send(const server::Outbox::Letter& letter, std::chrono::steady_clock::time_point start);
+
+  server::Remote remote_;
+  server::Outbox outbox_;
+  core::Seconds patience_;
+  server::HttpConnection connection_;
+  std::vector<server::Outbox::Letter> unkept_;
+};
+
+}  // namespace vkdyno::cli

@@ -1,0 +1,58 @@
+#include "server/parcels.hpp"
+
+#include "core/farm.hpp"
+#include "core/json.hpp"
+
+namespace vkdyno::server {
+namespace {
+
+void drop_samples(core::Result& result) {
+  if (std::exchange(result.samples_ns, {}).empty()) return;
+  result.warnings.insert(result.warnings.begin(), "its raw samples were too many to send");
+}
+
+std::size_t fitted_size(core::Result& result) {
+  shorten(result.reason);
+  if (result.warnings.size() > core::warning_rule.max_items) {
+    result.warnings.resize(core::warning_rule.max_items);
+  }
+  for (std::string& warning : result.warnings) shorten(warning, core::warning_rule.max_length);
+  return core::to_json(result).size();
+}
+
+}  // namespace
+
+void shorten(std::string& message, std::size_t most) {
+  // JSON has a replacement character of three bytes for each byte that is not UTF-8.
+  message = core::from_json<std::string>(core::to_json(message), core::Reading::trusted,
+                                         core::message_rule);
+  constexpr std::size_t room_for_a_cut_character = 3;
+  if (message.size() > most) message.resize(most - room_for_a_cut_character);
+}
+
+std::vector<std::vector<core::Result>> parcels_of(std::vector<core::Result> results,
+                                                  std::size_t most_bytes) {
+  std::size_t total = 0;
+  for (core::Result& result : results) total += fitted_size(result);
+  // Any two parcels in a row hold more than one could.
+  const bool too_many = total > most_bytes * (core::max_delivery_parts / 2);
+
+  std::vector<std::vector<core::Result>> parcels(1);
+  std::size_t bytes = 0;
+  for (core::Result& result : results) {
+    std::size_t size = fitted_size(result);
+    if (too_many || size > most_bytes) {
+      drop_samples(result);
+      size = fitted_size(result);
+    }
+    if (bytes > 0 && bytes + size > most_bytes) {
+      parcels.emplace_back();
+      bytes = 0;
+    }
+    bytes += size;
+    parcels.back().push_back(std::move(result));
+  }
+  return parcels;
+}
+
+}  // namespace vkdyno::server
