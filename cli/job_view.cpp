@@ -53,6 +53,11 @@ class Footnotes {
   std::string text_;
 };
 
+std::string spread_of(const core::Result& result) {
+  if (result.exact) return "exact";
+  return result.interval ? core::format_spread(*result.value, *result.interval) : "";
+}
+
 std::string results_text(const core::Job& job) {
   constexpr auto right = core::Table::Align::right;
   core::Table table({{"benchmark"},
@@ -71,7 +76,7 @@ std::string results_text(const core::Job& job) {
     const std::string side = result.side ? std::format("{}: ", name_of(*result.side)) : "";
     table.add({side + core::case_label(result.benchmark, result.params), result.metric,
                shown ? core::format_quantity(*result.value, result.unit) : "",
-               shown && result.interval ? core::format_spread(*result.value, *result.interval) : "",
+               shown ? spread_of(result) : "",
                shown && !result.rounds.empty() ? std::to_string(result.rounds.size()) : "",
                status});
   }

@@ -137,6 +137,8 @@ class Reader {
     for (auto& [name, path] : kernel.each) gather(path, true);
     for (auto& [name, buffer] : kernel.buffers) gather(buffer.file, false);
     for (core::Expectation& expectation : kernel.expect) gather(expectation.file, false);
+    std::erase_if(kernel.skipped,
+                  [&](const std::string& name) { return files.has(files.key(home_ / name)); });
     if (kernel == core::Kernel{}) throw usage_error("shader: is required");
     return {.name = read.name + options_.suffix(),
             .params = std::move(read.params),

@@ -1,10 +1,8 @@
 #include "cli/work_files.hpp"
 
 #include <algorithm>
-#include <format>
-#include <fstream>
 
-#include "cli/exit.hpp"
+#include "core/disk.hpp"
 
 namespace vkdyno::cli {
 namespace {
@@ -19,19 +17,7 @@ bool holds(const fs::path& folder, const fs::path& path) {
 }  // namespace
 
 std::string read_work_file(const fs::path& path) {
-  std::error_code error;
-  const std::uintmax_t size = fs::file_size(path, error);
-  if (error) throw usage_error(std::format("cannot read {}: {}", path.string(), error.message()));
-  if (size > core::max_file_bytes) {
-    throw usage_error(
-        std::format("{} is larger than {} MiB", path.string(), core::max_file_bytes >> 20U));
-  }
-  std::string bytes(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
-    throw usage_error(
-        std::format("cannot read {}: {}", path.string(), std::generic_category().message(errno)));
-  }
-  return bytes;
+  return core::read_file(path, core::max_file_bytes);
 }
 
 Gatherer::Gatherer(std::vector<fs::path> allowed)

@@ -9,7 +9,7 @@
 
 namespace vkdyno::cli {
 
-/// Throws `invalid` with the cause, also for a file past the limit.
+/// Throws with the cause, also for a file past the limit.
 std::string read_work_file(const std::filesystem::path& path);
 
 /// A script or an include names files that may go to a server, so only those in folders that the
@@ -29,6 +29,7 @@ class Gatherer {
   void add_includes(const std::string& key, std::string_view text,
                     const std::vector<std::string>& folders);
 
+  bool has(const std::string& key) const { return files_.contains(key); }
   core::Files take() { return std::move(files_); }
 
  private:

@@ -97,12 +97,13 @@ std::string name_of_side(const core::JobSpec& spec, core::Side side) {
 
 std::vector<std::optional<std::size_t>> match_cases(std::span<const core::Case> base,
                                                     std::span<const core::Case> head) {
-  std::map<std::string, std::size_t> in_head;
+  // In compile mode a case has two tasks, and those match in order.
+  std::multimap<std::string, std::size_t> in_head;
   for (std::size_t i = 0; i < head.size(); ++i) in_head.emplace(label_of(head[i]), i);
   std::vector<std::optional<std::size_t>> partners(base.size());
   for (std::size_t i = 0; i < base.size(); ++i) {
-    if (const auto equal = in_head.find(label_of(base[i])); equal != in_head.end()) {
-      partners[i] = equal->second;
+    if (const auto [equal, end] = in_head.equal_range(label_of(base[i])); equal != end) {
+      partners[i] = in_head.extract(equal).mapped();
     }
   }
   if (std::ranges::count(partners, std::optional<std::size_t>()) > 0 && line_up(base, head)) {

@@ -98,6 +98,11 @@ std::uint64_t Assembly::default_invocations() const {
   std::uint64_t fitting = 1U << 20U;
   std::uint64_t of_output = 0;
   std::uint64_t of_input = 0;
+  // Every device allows 65,535 groups.
+  for (const Stage& stage : stages_) {
+    const auto& local = stage.interface.local_size;
+    fitting = std::min(fitting, 32'768 * local[0] * local[1] * local[2]);
+  }
   for (const KernelBuffer& buffer : buffers_) {
     if (buffer.is_guessed()) {
       fitting = std::min(fitting, largest_guess / 4 / buffer.element_size());
@@ -117,6 +122,15 @@ void Assembly::add_dispatch(Context& context, std::uint32_t program, std::uint64
   const auto repeat = context.scope.whole(stage.step.repeat.value_or(std::int64_t{1}), "repeat", 1,
                                           max_dispatches - timed_.size());
   timed_.insert(timed_.end(), repeat, dispatch);
+  if (stage.step.groups.empty() && stage.step.invocations.empty()) {
+    if (!context.kernel.work.empty()) {
+      refuse_kernel("`work` needs `groups` or `invocations`, or the rate would rest on a guess");
+    }
+    if (guesses_.empty()) {
+      guesses_.push_back(std::format("no dispatch size is given, so it ran {}×{}×{} workgroups",
+                                     dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]));
+    }
+  }
   double total = 1;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     total *= static_cast<double>(dispatch.groups[axis] * stage.interface.local_size[axis]);
@@ -186,6 +200,8 @@ void Assembly::fill(Context& context, const DeviceInfo& info, Plan& plan) {
   plan.workload = {.buffers = std::vector<Buffer>(buffers_.size())};
   plan.set_up = plan.reset = {};
   plan.floats.clear();
+  plan.warnings.insert(plan.warnings.end(), guesses_.begin(), guesses_.end());
+  guesses_.clear();
   const auto contents = std::make_shared<std::vector<Pattern>>();
   *budget_ += std::exchange(spent_, 0);
   std::uint64_t left = *budget_;

@@ -36,6 +36,7 @@ class Assembly {
   std::vector<Stage> stages_;
   std::vector<KernelBuffer> buffers_;
   Steps timed_;
+  std::vector<std::string> guesses_;  ///< Warnings that say what was chosen.
   DataBudget budget_;
   std::uint64_t spent_ = 0;
 };

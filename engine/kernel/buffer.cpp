@@ -83,7 +83,7 @@ std::uint64_t KernelBuffer::size() const {
 Pattern KernelBuffer::contents(Context& context, std::uint64_t& budget) const {
   // Only constants and defaults repeat: a formula may give indices that must cover a whole buffer.
   const bool constant = spec_.fill && !std::holds_alternative<std::string>(*spec_.fill);
-  const bool repeats = constant || !spec_.given();
+  const bool repeats = is_array() && (constant || !spec_.given());
   const std::uint64_t tile_start = array_offset_;
   const std::uint64_t tile = (tile_bytes / 8 / stride_ + 1) * stride_ * 8;
   const std::uint64_t length = repeats ? std::min(size(), tile_start + tile) : size();

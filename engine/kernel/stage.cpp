@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cctype>
-#include <cmath>
 #include <format>
 
 #include "core/files.hpp"
@@ -53,21 +52,19 @@ void specialize(Context& context, Stage& stage) {
   }
 }
 
-std::array<std::uint32_t, 3> default_groups(const Interface& interface, std::uint64_t invocations) {
-  // Every device allows this many.
-  constexpr std::uint64_t most = 65'535;
-  const auto& local = interface.local_size;
+/// A row, a square or a cube, as the workgroups are. It is rounded up, so that a shader that checks
+/// its index leaves nothing out.
+std::array<std::uint64_t, 3> default_invocations(const Interface& interface, std::uint64_t total) {
   std::size_t dimensions = 3;
-  while (dimensions > 1 && local[dimensions - 1] == 1) --dimensions;
-  std::array<std::uint32_t, 3> groups{1, 1, 1};
-  for (std::size_t axis = dimensions - 1; axis < dimensions; --axis) {
-    const auto bits = static_cast<std::size_t>(std::bit_width(invocations | 1U) - 1);
-    const std::uint64_t side = axis == 0 ? invocations : std::uint64_t{1} << bits / (axis + 1);
-    groups[axis] =
-        static_cast<std::uint32_t>(std::clamp<std::uint64_t>(side / local[axis], 1, most));
-    invocations /= groups[axis] * local[axis];
+  while (dimensions > 1 && interface.local_size[dimensions - 1] == 1) --dimensions;
+  std::array<std::uint64_t, 3> sides{1, 1, 1};
+  for (std::size_t axis = dimensions - 1; axis > 0; --axis) {
+    const auto bits = static_cast<std::size_t>(std::bit_width(total | 1U) - 1);
+    sides[axis] = std::uint64_t{1} << bits / (axis + 1);
+    total /= sides[axis];
   }
-  return groups;
+  sides[0] = std::max<std::uint64_t>(total, 1);
+  return sides;
 }
 
 }  // namespace
@@ -122,13 +119,17 @@ std::array<std::uint32_t, 3> group_counts(Context& context, const Stage& stage,
                                           std::uint64_t invocations) {
   const bool in_groups = !stage.step.groups.empty();
   const auto& sizes = in_groups ? stage.step.groups : stage.step.invocations;
-  if (sizes.empty()) return default_groups(stage.interface, invocations);
-  std::array<std::uint32_t, 3> groups{1, 1, 1};
-  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
-    const std::uint64_t size =
-        context.scope.whole(sizes[axis], in_groups ? "groups" : "invocations", 1, UINT32_MAX);
-    const std::uint64_t unit = in_groups ? 1 : stage.interface.local_size.at(axis);
-    groups[axis] = static_cast<std::uint32_t>((size + unit - 1) / unit);
+  std::array<std::uint64_t, 3> sides{1, 1, 1};
+  if (sizes.empty()) sides = default_invocations(stage.interface, invocations);
+  std::array<std::uint32_t, 3> groups{};
+  for (std::size_t axis = 0; axis < groups.size(); ++axis) {
+    if (axis < sizes.size()) {
+      sides[axis] =
+          context.scope.whole(sizes[axis], in_groups ? "groups" : "invocations", 1, UINT32_MAX);
+    }
+    const std::uint64_t unit = in_groups ? 1 : stage.interface.local_size[axis];
+    groups[axis] = static_cast<std::uint32_t>(
+        std::min<std::uint64_t>((sides[axis] + unit - 1) / unit, UINT32_MAX));
   }
   return groups;
 }

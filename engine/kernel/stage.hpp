@@ -22,7 +22,7 @@ Stage compile_stage(Context& context, core::KernelStep step, const Compile& comp
 /// may be a loop's count.
 Bytes push_constants(Context& context, const Stage& stage);
 
-/// Where the step gives no size, there are at most `invocations`, in as many dimensions as the
+/// Where the step gives no size, there are about `invocations`, in as many dimensions as the
 /// workgroups have.
 std::array<std::uint32_t, 3> group_counts(Context& context, const Stage& stage,
                                           std::uint64_t invocations);

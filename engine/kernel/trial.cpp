@@ -53,7 +53,9 @@ void require_brief(Gpu& gpu, Slot slot, const Dispatch& whole) {
   constexpr double longest_s = 20;
   const auto time = [&](const Dispatch& part) { return gpu.submit({{slot, {part}}}).host.count(); };
   double last_s = 0;
-  for (const std::uint32_t share : {32'768U, 4096U, 512U, 64U, 8U}) {
+  // A driver may generate its code at the first dispatch.
+  time({whole.program, {0, 0, 0}, whole.push});
+  for (std::uint32_t share = 1U << 16U; share > 1; share /= 4) {
     if (count_of(whole) < share) continue;
     Dispatch part = whole;
     std::uint32_t left = share;
@@ -66,7 +68,7 @@ void require_brief(Gpu& gpu, Slot slot, const Dispatch& whole) {
     double seconds = time(part);
     // A wide device takes no longer for a few more groups, and a busy host may delay any one run.
     const auto hopeless = [&] {
-      return seconds > 0.5 && seconds * scale > longest_s && last_s > 0 && seconds > 5 * last_s;
+      return seconds > 0.25 && seconds * scale > longest_s && last_s > 0 && seconds > 2.5 * last_s;
     };
     if (hopeless()) seconds = std::min(seconds, time(part));
     if (hopeless()) {
