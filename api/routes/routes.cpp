@@ -18,6 +18,7 @@ const Routes& all_routes() {
              worker_routes,
              caller_routes,
              operation_routes,
+             dashboard_routes,
          }) {
       std::ranges::move(table(), std::back_inserter(routes));
     }

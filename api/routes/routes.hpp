@@ -8,6 +8,7 @@ Routes bisection_routes();
 Routes change_routes();
 Routes caller_routes();
 Routes compare_routes();
+Routes dashboard_routes();
 Routes job_routes();
 Routes operation_routes();
 Routes project_routes();
