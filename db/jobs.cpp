@@ -40,17 +40,18 @@ core::Job load_job(Connection& connection, std::int64_t id, Detail detail) {
   core::Job job = read_job(row);
   if (detail == Detail::summary) return job;
 
-  job.request = load_request(connection, id);
+  job.request = load_request(connection, id, Extent::outline);
   job.results = load_results(connection, id, detail == Detail::samples);
   job.comparison = stats::compare_sides(job);
   return job;
 }
 
-std::optional<core::JobSpec> load_request(Connection& connection, std::int64_t id) {
+std::optional<core::JobSpec> load_request(Connection& connection, std::int64_t id, Extent extent) {
   auto row = connection.query(R"(
-    SELECT spec, children.device_id FROM jobs LEFT JOIN children ON children.job_id = id
-    JOIN requests ON requests.job_id = coalesce(parent_id, id) WHERE id = ?)",
-                              id);
+    SELECT coalesce(CASE WHEN ?2 THEN outline END, spec), children.device_id
+    FROM jobs LEFT JOIN children ON children.job_id = id
+    JOIN requests ON requests.job_id = coalesce(parent_id, id) WHERE id = ?1)",
+                              id, extent == Extent::outline ? 1 : 0);
   if (!row.step()) return std::nullopt;
   auto spec = row.json<core::JobSpec>(0);
   if (const auto device = row.get<std::optional<std::int64_t>>(1)) spec.bind_to(*device);

@@ -18,8 +18,12 @@ enum class Detail { summary, results, samples };
 /// Throws `not_found`.
 core::Job load_job(Connection& connection, std::int64_t id, Detail detail);
 
+/// A small request is whole either way; see core/outline.hpp.
+enum class Extent { whole, outline };
+
 /// Empty for a job that came as a report.
-std::optional<core::JobSpec> load_request(Connection& connection, std::int64_t id);
+std::optional<core::JobSpec> load_request(Connection& connection, std::int64_t id,
+                                          Extent extent = Extent::whole);
 
 struct JobFilter {
   std::string project;  ///< Empty for all.

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/json.hpp"
+#include "core/outline.hpp"
 #include "db/alerts.hpp"
 #include "db/children.hpp"
 #include "db/dispatcher.hpp"
@@ -56,13 +57,18 @@ core::Job submit_job(Connection& connection, const core::JobSpec& spec) {
   const std::int64_t project = admit(connection, spec);
   core::Job job = create_job(connection, project, spec, core::now());
   job.request = spec;
-  connection.run("INSERT INTO requests (job_id, spec) VALUES (?, ?)", job.id, core::to_json(spec));
+  const std::string whole = core::to_json(spec);
+  std::optional<core::JobSpec> outline;
+  if (whole.size() > core::max_echoed_bytes) outline = core::outline_of(spec);
+  connection.run("INSERT INTO requests (job_id, outline, spec) VALUES (?, ?, ?)", job.id,
+                 outline ? std::optional(core::to_json(*outline)) : std::nullopt, whole);
   announce_state(connection, job, job.state);
   if (spec.placement == core::Placement::each) {
     add_children(connection, project, job);
   } else {
     enqueue(connection, project, job, spec);
   }
+  if (outline) job.request = outline;
   return job;
 }
 

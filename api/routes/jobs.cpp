@@ -30,6 +30,7 @@ void describe(core::Codec& codec, ListQuery& query) {
 struct GetQuery {
   core::Seconds wait{};
   bool samples = false;
+  bool files = false;
 };
 
 void describe(core::Codec& codec, GetQuery& query) {
@@ -38,6 +39,9 @@ void describe(core::Codec& codec, GetQuery& query) {
                  "Hold the reply until the job ends, at most this many seconds.",
                  {.min = 0, .max = 300});
   codec.optional("samples", query.samples, "Include each round's raw samples.");
+  codec.optional("files", query.files,
+                 "Include the whole request. Without this, one of over 16 KiB has only the names "
+                 "and parameters of its benchmarks.");
 }
 
 void explain_waiting(db::Connection& connection, std::span<Job> jobs) {
@@ -95,6 +99,7 @@ Action get(const Call& call) {
   const Job job = call.database.read([&](db::Connection& connection) {
     Job found =
         db::load_job(connection, id, query.samples ? db::Detail::samples : db::Detail::results);
+    if (query.files) found.request = db::load_request(connection, id);
     explain_waiting(connection, {&found, 1});
     return found;
   });

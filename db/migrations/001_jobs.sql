@@ -47,8 +47,9 @@ CREATE INDEX jobs_by_project_and_state ON jobs (project_id, state);
 
 -- Apart from `jobs`, because a request can be large and lists do not show it. Reports have none.
 CREATE TABLE requests (
-  job_id INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
-  spec   TEXT NOT NULL -- core::JobSpec
+  job_id  INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+  outline TEXT,         -- of a large spec; it comes first, so that it is read without the spec
+  spec    TEXT NOT NULL -- core::JobSpec
 ) STRICT;
 
 -- The parts of a job with placement `each`. They share their parent's request.
