@@ -1,0 +1,134 @@
+#include "cli/bisect/builds.hpp"
+
+#include <csignal>
+#include <format>
+#include <thread>
+
+#include "core/disk.hpp"
+#include "core/hash.hpp"
+#include "core/text.hpp"
+
+namespace vkdyno::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string folder_name(const std::string& identity) {
+  return core::sha256(identity).substr(0, 16);
+}
+
+fs::path lock_file(const fs::path& workspace) {
+  fs::create_directories(workspace.parent_path());
+  return workspace.string() + ".lock";
+}
+
+std::string last_lines(std::string_view text) {
+  constexpr std::size_t most_bytes = 500;
+  text = core::trim(text);
+  if (text.size() > most_bytes) {
+    text.remove_prefix(text.size() - most_bytes);
+    text.remove_prefix(std::min(text.find('\n'), text.size()));
+  }
+  return text.empty() ? "" : '\n' + std::string(core::trim(text));
+}
+
+}  // namespace
+
+void check_not_stopped(const std::stop_token& stop) {
+  if (!stop.stop_requested()) return;
+  throw core::Error(core::ErrorKind::unavailable, "stopped; the same command resumes the search");
+}
+
+std::string command_identity(const std::string& command) {
+  constexpr std::size_t largest_script = std::size_t{1} << 20U;
+  std::string identity = command;
+  for (const std::string_view word : core::split(command, ' ')) {
+    std::error_code not_a_file;
+    if (word.starts_with('/') && fs::file_size(word, not_a_file) <= largest_script) {
+      const std::string text = core::read_file(word, largest_script);
+      // Any other file may be one that the command writes, such as its log.
+      if (text.starts_with("#!") || word.ends_with(".sh") || word.ends_with(".py"))
+        identity += text;
+    }
+  }
+  return identity;
+}
+
+Workspace::Workspace(const BisectOptions& options, const Repository& repository)
+    : path_(options.folder / folder_name(repository.git_folder())), lock_(lock_file(path_)) {
+  if (!lock_.try_lock()) {
+    throw core::Error(
+        core::ErrorKind::busy,
+        "another bisection of this repository is running; give this one a --work-dir");
+  }
+  if (options.clean) fs::remove_all(path_);
+}
+
+Builds::Builds(const BisectOptions& options, const Repository& repository,
+               const Workspace& workspace, ProgressDisplay& display, std::stop_token stop)
+    : options_(options),
+      repository_(repository),
+      display_(display),
+      stop_(std::move(stop)),
+      folder_(workspace.path() / folder_name(std::format("{} {} {}", options.measure.empty(),
+                                                         repository.prefix().string(),
+                                                         command_identity(options.build)))) {}
+
+fs::path Builds::worktree(const std::string& commit) const {
+  return options_.measure.empty() ? folder_ / "tree" : folder_ / commit / "tree";
+}
+
+fs::path Builds::tree(const std::string& commit) const {
+  return worktree(commit) / repository_.prefix();
+}
+
+fs::path Builds::out(const std::string& commit) const {
+  return folder_ / commit / "out";
+}
+
+void Builds::prepare(const std::string& commit) {
+  const fs::path complete = folder_ / commit / "complete";
+  const bool kept = fs::exists(complete);
+  if (!kept) fs::remove_all(folder_ / commit);
+  if (!kept || options_.measure.empty()) repository_.check_out(commit, worktree(commit));
+  if (kept || (options_.build.empty() && options_.measure.empty())) return;
+
+  fs::create_directories(out(commit));
+  if (!options_.build.empty()) {
+    display_.say(std::format("Building {} {}", short_id(commit), repository_.show(commit, "%s")));
+    run("--build", options_.build, commit);
+  }
+  core::replace_file(complete, "");
+}
+
+std::string Builds::run(const std::string& option, const std::string& command,
+                        const std::string& commit) {
+  Launch launch{{"/bin/sh", "-c", command}, tree(commit), without_git_variables(), true};
+  launch.environment["VKDYNO_COMMIT"] = commit;
+  launch.environment["VKDYNO_OUT"] = out(commit);
+  Process process(launch);
+  const auto start = std::chrono::steady_clock::now();
+  bool late = false;
+  while (process.running()) {
+    const core::Seconds elapsed = std::chrono::steady_clock::now() - start;
+    late = options_.timeout && elapsed > *options_.timeout;
+    if (late || stop_.stop_requested()) process.signal(SIGKILL);
+    std::this_thread::sleep_for(std::min(elapsed / 20, core::Seconds(0.1)));
+  }
+  const Finished finished = process.wait();
+  check_not_stopped(stop_);
+  if (finished.status == 0) return finished.out;
+
+  const fs::path log = folder_ / commit / "failure.log";
+  core::replace_file(log, finished.out + finished.err);
+  constexpr int not_found = 127;
+  throw core::Error(
+      core::ErrorKind::failed,
+      std::format(
+          "{} {}{} (see {}){}", option,
+          late ? "ran past --timeout" : std::format("exited with {}", finished.status),
+          finished.status == not_found ? "; an untracked script needs an absolute path" : "",
+          log.string(), last_lines(finished.err.empty() ? finished.out : finished.err)));
+}
+
+}  // namespace vkdyno::cli

@@ -1,0 +1,114 @@
+#include "cli/bisect/printed_numbers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <format>
+#include <optional>
+
+#include "cli/exit.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+
+namespace vkdyno::cli {
+namespace {
+
+constexpr auto seconds_in = std::to_array<std::pair<std::string_view, double>>(
+    {{"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6}, {"μs", 1e-6}, {"ms", 1e-3}, {"min", 60}});
+
+struct Line {
+  std::string name;
+  std::string unit;
+  std::vector<double> values;
+};
+
+bool is_digit(char character) {
+  return character >= '0' && character <= '9';
+}
+
+/// Takes a number from the front of the text.
+std::optional<double> take_number(std::string_view& text) {
+  const std::string_view digits = text.substr(text.starts_with('+') ? 1 : 0);
+  double value = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+  if (error != std::errc() || !(std::abs(value) <= 1e100)) return std::nullopt;
+  text = {end, digits.end()};
+  return value;
+}
+
+/// "blur: 3 ms" has a name, and a time of day has none.
+std::string_view take_name(std::string_view& text) {
+  const std::size_t mark = text.find_last_of(":=");
+  if (mark == std::string_view::npos || mark == 0) return {};
+  if (is_digit(text[mark - 1]) && text[mark] == ':' && !text.substr(mark).starts_with(": ")) {
+    return {};
+  }
+  const std::string_view name = core::trim(text.substr(0, mark));
+  text = core::trim(text.substr(mark + 1));
+  return name;
+}
+
+/// Whether the number may go on in `rest`, as "1,5", "1'234" and "1 234" do.
+bool has_separator(std::string_view number, std::string_view rest) {
+  constexpr std::string_view digits = "0123456789";
+  if (rest.size() < 2 || !is_digit(rest[1])) return false;
+  if (rest[0] == ',' || rest[0] == '\'') return true;
+  const std::size_t group = std::min(rest.find_first_not_of(digits, 1), rest.size()) - 1;
+  return rest[0] == ' ' && group == 3 && number.size() <= 3 &&
+         number.find('.') == std::string::npos;
+}
+
+std::optional<Line> read_line(std::string_view whole) {
+  const std::string spaced = core::printable(whole);
+  std::string_view text = core::trim(spaced);
+  Line line{std::string(take_name(text))};
+  for (std::string_view from = text; const auto value = take_number(text); from = text) {
+    line.values.push_back(*value);
+    if (has_separator(from.substr(0, from.size() - text.size()), text)) {
+      throw usage_error(
+          std::format("--measure printed {}; write numbers with a decimal point and "
+                      "no separators, one a line (LC_ALL=C may do it)",
+                      core::in_quotes(core::trim(spaced))));
+    }
+    if (!text.starts_with(' ') && !text.starts_with(", ")) break;
+    text = core::trim(text.substr(1));
+  }
+  // What is left must be a unit: not more words, a date or a version.
+  if (line.values.empty() || text.find_first_of(" 0123456789") != std::string_view::npos) {
+    return std::nullopt;
+  }
+  line.unit = text;
+  const auto* time =
+      std::ranges::find(seconds_in, text, [](const auto& unit) { return unit.first; });
+  if (time != seconds_in.end()) {
+    line.unit = "s";
+    for (double& value : line.values) value *= time->second;
+  }
+  return line;
+}
+
+}  // namespace
+
+std::map<std::string, PrintedSeries> read_printed_numbers(std::string_view output) {
+  std::map<std::string, PrintedSeries> all;
+  std::map<std::string, bool> has_columns;
+  const std::string plain = core::plain_text(output, "what --measure printed");
+  for (const std::string_view text : core::split(plain, '\n')) {
+    const std::optional<Line> line = read_line(text);
+    if (!line) continue;
+    const auto [entry, is_new] = all.try_emplace(line->name, PrintedSeries{line->unit});
+    PrintedSeries& series = entry->second;
+    has_columns[line->name] = has_columns[line->name] || line->values.size() > 1;
+    if (!is_new && (has_columns[line->name] || series.unit != line->unit)) {
+      throw usage_error(
+          std::format("--measure printed {} among numbers of another kind; print one "
+                      "number a line, as NAME: NUMBER if they differ in kind",
+                      core::in_quotes(core::trim(text))));
+    }
+    series.values.insert(series.values.end(), line->values.begin(), line->values.end());
+  }
+  return all;
+}
+
+}  // namespace vkdyno::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace vkdyno::cli {
+
+struct PrintedSeries {
+  std::string unit;  ///< Times are turned into seconds.
+  std::vector<double> values;
+};
+
+/// The numbers that a --measure command printed, by name. A line counts when it is `NUMBER [UNIT]`,
+/// perhaps after `NAME:` or `NAME=`; any other is chatter. The only such line may list several
+/// numbers. Throws `invalid` for what could be misread, such as "1,5" or a table's columns.
+std::map<std::string, PrintedSeries> read_printed_numbers(std::string_view output);
+
+}  // namespace vkdyno::cli
