@@ -19,12 +19,16 @@ std::string subject_of(const core::ComparisonRow& row) {
          (row.head_case.empty() ? "" : " -> " + row.head_case);
 }
 
+bool is_total(const core::Series& series) {
+  return series.benchmark == "total" && series.params.contains("shaders");
+}
+
 std::vector<MetricRows> rows_by_metric(const core::Comparison& comparison) {
   using Key = std::tuple<std::string, std::string, std::string, core::Better>;
   std::map<Key, Rows> by_metric;
   for (const core::ComparisonRow& row : comparison.rows) {
     const core::Series& series = row.series;
-    if (row.head) {
+    if (row.head && !is_total(series)) {
       by_metric[{place_label(series), series.metric, series.unit, series.better}].push_back(&row);
     }
   }

@@ -136,10 +136,12 @@ std::string lost_and_gained(const core::Comparison& comparison) {
   std::set<std::string> on_base;
   std::set<std::string> on_head;
   for (const ComparisonRow& row : comparison.rows) {
+    if (is_total(row.series)) continue;
     on_base.insert(program(row.series));
     if (row.head) on_head.insert(program(row.series));
   }
   for (const core::Unmatched& unmatched : comparison.missing) {
+    if (is_total(unmatched.series)) continue;
     if (unmatched.base_ok) on_base.insert(program(unmatched.series));
     if (unmatched.head_ok) on_head.insert(program(unmatched.series));
   }

@@ -157,6 +157,16 @@ TEST_CASE("shader-db's text") {
   CHECK(contains(text(counts({{0, 2}})), "programs: 0 -> 2\n"));
 }
 
+TEST_CASE("a compile job's own total is not counted as a program") {
+  auto comparison = counts({{100, 90}, {200, 190}});
+  const std::string plain = api::render(comparison, ComparisonFormat::commit);
+  auto& total = comparison.rows.emplace_back(row_of("total", "instructions", 300, 280));
+  total.series.params = {{"shaders", std::int64_t{2}}};
+  comparison.missing.push_back({.series = total.series, .head_ok = true});
+  comparison.missing[0].series.params = {{"shaders", std::int64_t{3}}};
+  CHECK(api::render(comparison, ComparisonFormat::commit) == plain);
+}
+
 TEST_CASE("users' text stays text in Markdown and in chat") {
   auto comparison = counts({{100, 110}});
   comparison.head = "<img src=x>";

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ctime>
 #include <format>
 #include <random>
 
@@ -14,6 +15,13 @@ namespace {
 
 constexpr int series = 500;
 
+/// Of all our threads. Waits for the disk would hide what detection costs.
+double processor_seconds(core::FunctionRef<void()> action) {
+  const std::clock_t start = std::clock();
+  action();
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
 /// A project in which each series steps by 10% every 500 commits, one series at each commit.
 class History {
  public:
@@ -23,7 +31,7 @@ class History {
     while (commits_ < commits) {
       std::vector<core::Report> reports;
       while (commits_ < commits && reports.size() < 20) reports.push_back(next_report());
-      seconds += seconds_of([&] {
+      seconds += processor_seconds([&] {
         database_.write([&](db::Connection& connection) {
           for (const core::Report& report : reports) db::store_report(connection, report);
         });
@@ -33,7 +41,7 @@ class History {
   }
 
   double detect() {
-    return seconds_of([&] { detector_.catch_up(); });
+    return processor_seconds([&] { detector_.catch_up(); });
   }
 
   double append_seconds() {
@@ -47,7 +55,7 @@ class History {
     const db::ChangeFilter open{.verdict = core::Verdict::regressed,
                                 .state = core::ReviewState::open};
     return best_of([&] {
-      return seconds_of([&] {
+      return processor_seconds([&] {
         database_.read(
             [&](db::Connection& connection) { db::list_changes(connection, open, {}, 100); });
       });
