@@ -16,6 +16,7 @@ struct CompareQuery {
   std::string head;
   std::optional<std::int64_t> base_job;
   std::optional<std::int64_t> head_job;
+  std::optional<std::int64_t> job;
   bool across_devices = false;
   bool rounds = false;
   db::SeriesFilter filter;
@@ -29,6 +30,7 @@ void describe(core::Codec& codec, CompareQuery& query) {
   codec.sparse("head", query.head, "The commit to compare with it.");
   codec.optional("base_job", query.base_job, "A job's id, in place of `base`.");
   codec.optional("head_job", query.head_job, "A job's id, in place of `head`.");
+  codec.optional("job", query.job, "A paired job, for its own comparison in another `format`.");
   codec.sparse("across_devices", query.across_devices, "Lets the two jobs differ in device.");
   codec.sparse("rounds", query.rounds, "Gives each row the rounds of both sides.");
   describe(codec, query.filter);
@@ -37,7 +39,10 @@ void describe(core::Codec& codec, CompareQuery& query) {
                  "All but `json` are text. `commit` is `shader-db` and then `ministat`.");
 
   constexpr std::string_view both = "is required: give base and head, or base_job and head_job";
-  if (query.base_job || query.head_job) {
+  if (query.job) {
+    codec.check(query.base.empty() && query.head.empty() && !query.base_job && !query.head_job,
+                "job", "has its own two sides, so it takes no base or head");
+  } else if (query.base_job || query.head_job) {
     codec.check(query.base.empty(), "base", "cannot be mixed with jobs");
     codec.check(query.head.empty(), "head", "cannot be mixed with jobs");
     codec.check(query.base_job.has_value(), "base_job", both);
@@ -90,14 +95,25 @@ Sides job_sides(db::Connection& connection, const CompareQuery& query) {
           db::pair_jobs(connection, base, head, query.filter)};
 }
 
-Action compare(const Call& call) {
-  const auto query = call.query<CompareQuery>();
-  const Sides sides = call.database.read([&](db::Connection& connection) {
-    return query.base_job ? job_sides(connection, query) : commit_sides(connection, query);
-  });
+core::Comparison comparison_for(db::Connection& connection, const CompareQuery& query) {
+  if (query.job) {
+    auto own = job_with_results(connection, *query.job, "job").comparison;
+    if (!own)
+      throw core::field_error("job", "is not a paired job that ran", core::ErrorKind::conflict);
+    return std::move(*own);
+  }
+  const Sides sides =
+      query.base_job ? job_sides(connection, query) : commit_sides(connection, query);
   core::Comparison comparison = stats::compare(sides.pairs, query.criteria);
   comparison.base = sides.base;
   comparison.head = sides.head;
+  return comparison;
+}
+
+Action compare(const Call& call) {
+  const auto query = call.query<CompareQuery>();
+  const core::Comparison comparison = call.database.read(
+      [&](db::Connection& connection) { return comparison_for(connection, query); });
   return Response{200, std::string(media_type(query.format)), render(comparison, query.format)};
 }
 

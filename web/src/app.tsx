@@ -116,10 +116,11 @@ export function App(): VNode {
 
   // As after loading a page, the keyboard starts at the top of the new content.
   const main = useRef<HTMLElement>(null);
+  const showsOneTrend = Boolean(at.query.series);
   useEffect(() => {
     main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
-  }, [at.path, !at.query.series]);
+  }, [at.path, showsOneTrend]);
 
   return (
     <Projects.Provider value={known.current}>

@@ -19,7 +19,7 @@ export function Fleet(): VNode {
   const workers = useApi<Page<Worker>>(address("/workers"), watch).data?.items ?? [];
   const workerOf = (device: Device): Worker | undefined =>
     workers.find(
-      (worker) => worker.online !== false && worker.devices.some(({ id }) => id === device.id),
+      (worker) => worker.state === "online" && worker.devices.some(({ id }) => id === device.id),
     );
   return (
     <>

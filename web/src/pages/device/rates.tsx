@@ -44,6 +44,13 @@ export function Peaks({
   );
 }
 
+function settingOf({ params }: Measured): string {
+  return Object.entries(params ?? {})
+    .filter(([name]) => name !== "bytes")
+    .map((entry) => entry.join("="))
+    .join(" ");
+}
+
 /** A line for each setting of the other parameters. Its steps are the caches. */
 export function WorkingSet({
   readings,
@@ -55,11 +62,6 @@ export function WorkingSet({
   const sized = measured(readings, `memory/${metric}`, metric).filter((reading) =>
     param(reading, "bytes"),
   );
-  const settingOf = ({ params }: Measured): string =>
-    Object.entries(params ?? {})
-      .filter(([name]) => name !== "bytes")
-      .map((entry) => entry.join("="))
-      .join(" ");
   const layers = [...Map.groupBy(sized, settingOf)]
     .filter(([, line]) => line.length > 2)
     .map(([name, line]): Layer => ({
