@@ -1,7 +1,9 @@
 #include "cli/job_wait.hpp"
 
+#include <algorithm>
 #include <format>
 
+#include "cli/output.hpp"
 #include "cli/progress.hpp"
 
 namespace vkdyno::cli {
@@ -20,6 +22,20 @@ core::Job wait_for_job(Client& client, core::Job job) {
     job = client.get<core::Job>(path, {{"wait", "1"}});
   }
   return job;
+}
+
+Exit show_job(Client& client, const JobView& view, const core::Job& job) {
+  Exit worst = exit_for(job);
+  for (const std::int64_t id : job.children) {
+    const auto child = client.get<core::Job>(std::format("/jobs/{}", id));
+    worst = std::max(worst, exit_for(child));
+    if (view.json) continue;
+    if (child.device) print(safe_lines("On " + child.device->host));
+    view.print(child);
+    print("\n");
+  }
+  view.print(job);
+  return worst;
 }
 
 }  // namespace vkdyno::cli

@@ -80,8 +80,8 @@ Exit jobs_command(Options& options) {
   }
   auto job = cancel ? client.post<core::Job>(path + "/cancel") : client.get<core::Job>(path);
   if (wait) job = wait_for_job(client, std::move(job));
-  view.print(job);
-  return wait ? exit_for(job) : Exit::fine;
+  const Exit exit = show_job(client, view, job);
+  return wait ? exit : Exit::fine;
 }
 
 }  // namespace vkdyno::cli

@@ -80,18 +80,20 @@ core::Device choose_device(const engine::Setup& setup, const core::JobSpec& spec
   return matches.front();
 }
 
-core::Job run_here(const engine::Setup& setup, const core::JobSpec& spec) {
+core::Job run_here(const engine::Setup& setup, const core::JobSpec& spec,
+                   const SizeSource& sizes_of) {
   core::Job job{.origin = static_cast<const core::Origin&>(spec),
                 .request = spec,
                 .created_at = core::now(),
                 .attempts = 1};
   const core::Device device = choose_device(setup, spec);
+  const core::Sizes sizes = sizes_of ? sizes_of(device) : core::Sizes();
 
   const Interrupt interrupt;
   ProgressDisplay display;
   job.started_at = core::now();
   static_cast<core::Outcome&>(job) =
-      engine::run_job(setup, device, spec, {}, interrupt.token(),
+      engine::run_job(setup, device, spec, sizes, interrupt.token(),
                       [&](const core::Progress& progress) { display.show(progress, spec.rounds); });
   job.finished_at = core::now();
   job.state = interrupt.token().stop_requested() ? core::JobState::cancelled : job.final_state();

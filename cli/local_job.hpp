@@ -1,6 +1,7 @@
 // Runs a job on this machine, with no daemon.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "cli/options.hpp"
@@ -22,7 +23,11 @@ std::string local_driver(engine::Setup& setup, const std::string& given);
 /// The preferred device that the job's pattern names, among those that all its drivers offer.
 core::Device choose_device(const engine::Setup& setup, const core::JobSpec& spec);
 
+/// Gives the sizes that a device's series last used.
+using SizeSource = std::function<core::Sizes(const core::Device&)>;
+
 /// Shows its progress, and ends it as `cancelled` on an interrupt.
-core::Job run_here(const engine::Setup& setup, const core::JobSpec& spec);
+core::Job run_here(const engine::Setup& setup, const core::JobSpec& spec,
+                   const SizeSource& sizes_of = {});
 
 }  // namespace vkdyno::cli

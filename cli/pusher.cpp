@@ -41,9 +41,20 @@ core::Sizes Pusher::sizes(const core::Origin& origin, const core::Device& device
 }
 
 void Pusher::keep(const core::Job& job) {
+  std::vector<core::Result> results = job.results;
+  std::erase_if(results, [](const core::Result& result) {
+    return result.status == core::Status::ok && !result.has_numbers();
+  });
+  if (results.empty()) {
+    note("There are no measurements to push.");
+    return;
+  }
+  if (job.origin.commit && job.origin.commit->dirty) {
+    note("The checkout has uncommitted changes, so these results stay out of the trend.");
+  }
   core::Report report{job.origin, job.device.value(), job.finished_at, job.vkdyno_version};
   std::vector<std::string> bodies;
-  for (std::vector<core::Result>& parcel : server::parcels_of(job.results)) {
+  for (std::vector<core::Result>& parcel : server::parcels_of(std::move(results))) {
     report.results = std::move(parcel);
     bodies.push_back(core::to_json(report));
   }

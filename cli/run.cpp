@@ -3,6 +3,7 @@
 #include "cli/job_options.hpp"
 #include "cli/job_view.hpp"
 #include "cli/local_job.hpp"
+#include "cli/pusher.hpp"
 #include "core/selector.hpp"
 #include "engine/engine.hpp"
 
@@ -27,32 +28,52 @@ Exit run_command(Options& options) {
   MeasureOptions measure;
   engine::Setup setup = engine::default_setup();
   JobView view;
+  OriginOptions origin;
+  PushOptions push;
   bool samples = false;
   measure.declare(options);
   declare_drivers(options, setup);
   view.declare(options);
   options.flag("--samples", samples, "With --json, add every timed sample");
+  options.option("--push", "URL", push.server.server, "Send the results to this daemon")
+      .excludes("--check");
+  origin.declare(options);
+  push.declare(options);
   options.footer(
       "Examples:\n"
       "  vkdyno run quick\n"
-      "  vkdyno run 'memory/latency{bytes=4KiB,1MiB}' --precision 0.5% --json\n");
+      "  vkdyno run 'memory/latency{bytes=4KiB,1MiB}' --precision 0.5% --json\n"
+      "  vkdyno run quick --project mesa --push https://bench.lab:7470\n");
   options.parse();
   if (samples && !view.json) throw usage_error("--samples needs --json");
 
   measure.driver = local_driver(setup, measure.driver);
-  const core::JobSpec spec = measure.spec();
+  core::JobSpec spec = measure.spec();
+  std::optional<Pusher> pusher;
+  if (push.server.server) {
+    static_cast<core::Origin&>(spec) = origin.origin();
+    spec = checked(spec);
+    pusher.emplace(push);
+  } else if (origin.commit || origin.branch || origin.position || !origin.given.variant.empty() ||
+             !origin.given.labels.empty()) {
+    throw usage_error("--commit, --branch, --position, --variant and --label need --push");
+  }
   const std::vector<std::string> metrics = metrics_of(spec);
   // Only running tells what else has metrics.
   if (spec.mode != core::Mode::compile &&
       std::ranges::all_of(spec.benchmarks, &core::Work::is_builtin)) {
     view.check_metrics(metrics);
   }
-  core::Job job = run_here(setup, spec);
+  core::Job job = run_here(setup, spec, [&](const core::Device& device) {
+    return pusher ? pusher->sizes(spec, device) : core::Sizes();
+  });
+  const bool pushes = pusher && job.state != core::JobState::cancelled;
+  if (pushes) pusher->keep(job);
   if (!samples) {
     for (core::Result& result : job.results) result.samples_ns.clear();
   }
   view.print(job);
-  return exit_for(job);
+  return pushes && !pusher->send_all() ? Exit::trouble : exit_for(job);
 }
 
 }  // namespace vkdyno::cli

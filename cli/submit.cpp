@@ -15,12 +15,17 @@ Exit submit_command(Options& options) {
   ServerOptions server;
   int priority = 0;
   core::Placement placement = core::Placement::sticky;
+  NamedValues require;
+  std::optional<core::Seconds> expires;
   bool wait = false;
   measure.declare(options);
   origin.declare(options);
   options.option("--priority", "N", priority, "Higher runs first (default 0)");
   options.option("--placement", "HOW", placement,
-                 "sticky (default): the device that ran the project's earlier jobs; or any");
+                 "sticky (default): the device that ran the project's earlier jobs; any; or each");
+  options.option("--require", "NAME=VALUE", require,
+                 "A label that the worker must have; repeatable");
+  options.option("--expires", "TIME", expires, "Fail the job if it still waits after this long");
   options.flag("--wait", wait, "Wait for the job and print its results, not just its id");
   view.declare(options);
   server.declare(options);
@@ -35,6 +40,8 @@ Exit submit_command(Options& options) {
   static_cast<core::Origin&>(spec) = origin.origin();
   spec.priority = priority;
   spec.placement = placement;
+  spec.require = require;
+  spec.expires = expires;
 
   Client client(server);
   auto job = client.post<core::Job>("/jobs", core::to_json(spec));
@@ -47,9 +54,7 @@ Exit submit_command(Options& options) {
     return Exit::fine;
   }
   note(std::format("Submitted job {0}. `vkdyno jobs {0} --cancel` stops it.", job.id.value()));
-  job = wait_for_job(client, std::move(job));
-  view.print(job);
-  return exit_for(job);
+  return show_job(client, view, wait_for_job(client, std::move(job)));
 }
 
 }  // namespace vkdyno::cli
