@@ -5,6 +5,7 @@
 
 #include "engine/amber/compare.hpp"
 #include "engine/amber/limits.hpp"
+#include "engine/amber/lone_run.hpp"
 #include "engine/amber/words.hpp"
 
 namespace vkdyno::engine::amber {
@@ -89,12 +90,14 @@ class Rehearsal {
     const Pipeline& pipeline = script_.pipelines[run.pipeline];
     std::set<std::uint32_t> wanted;
     const bool first = run.timed && !snapshots_.contains(&command);
-    if (first) wanted = pipeline.bound();
+    const bool vetting = vetted_.emplace(run.pipeline, run.groups).second || first;
+    if (vetting) wanted = pipeline.bound();
     if (pipeline.push) wanted.insert(*pipeline.push);
     Contents contents;
     for (const std::uint32_t storage : wanted) {
       if (changed_.contains(storage)) contents[storage] = read({stage_.buffer(storage)});
     }
+    if (vetting) require_in_bounds(gpu_, script_, programs_, run, contents);
 
     const auto& [program, before, after] = staged_.at(run.pipeline);
     pending_.insert(pending_.end(), before.begin(), before.end());
@@ -145,6 +148,7 @@ class Rehearsal {
   std::map<std::uint32_t, Staged> staged_;  ///< By pipeline.
   Steps pending_;
   std::set<std::uint32_t> changed_;
+  std::set<std::pair<std::uint32_t, std::array<std::uint32_t, 3>>> vetted_;  ///< Pipeline, groups.
   Snapshots snapshots_;
 };
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <ranges>
 
+#include "engine/amber/lone_run.hpp"
 #include "engine/amber/parser/parse.hpp"
 #include "engine/amber/rehearsal.hpp"
 #include "engine/process/wire.hpp"
@@ -67,32 +68,6 @@ std::set<const Command*> checked_runs(const Script& script, const Programs& prog
     }
   }
   return checked;
-}
-
-/// Gives the plan just the RUN's own pipeline. Every sample starts from `contents`.
-void stage_run(Plan& plan, const Script& script, const Programs& programs, const Run& run,
-               Contents contents) {
-  const Pipeline& pipeline = script.pipelines[run.pipeline];
-  const auto& [program, written] = programs.at(run.pipeline);
-  const Bytes push = push_constants(script, pipeline, contents);
-  Stage stage(script, std::move(contents));
-  const Dispatch dispatch{stage.add(program, pipeline), run.groups, push};
-  plan.timed = [dispatch](const Trial&) { return Steps{dispatch}; };
-  plan.reset.clear();
-  plan.floats.clear();
-  for (const std::uint32_t index : written) {
-    const Copy restore = stage.keep_copy(index);
-    plan.reset.emplace_back(restore);
-    const Storage& storage = script.storages[index];
-    if (storage.type.scalar.kind != Scalar::real) continue;
-    plan.floats.push_back(
-        {storage.name, {restore.to.buffer, 0, storage.bytes}, storage.type.scalar.bits});
-  }
-  std::ranges::move(stage.to_images(pipeline, written), std::back_inserter(plan.reset));
-  const Steps fill_images = stage.to_images(pipeline, pipeline.bound());
-  plan.set_up = std::move(stage.set_up);
-  plan.set_up.insert(plan.set_up.end(), fill_images.begin(), fill_images.end());
-  plan.workload = std::move(stage.workload);
 }
 
 /// With no command, the plan is the rehearsal alone.

@@ -18,12 +18,6 @@ constexpr std::uint64_t largest_guess = std::uint64_t{256} << 20U;
 constexpr std::size_t max_buffers = 256;
 constexpr std::size_t max_dispatches = 10'000;
 
-std::string overrun_text(const Overrun& overrun) {
-  return std::format("{} goes out of bounds: it uses index {} of {}", overrun.shader,
-                     static_cast<std::int32_t>(overrun.index),
-                     overrun.array.empty() ? "an array" : overrun.array);
-}
-
 }  // namespace
 
 Assembly::Assembly(Context& context, std::vector<Stage> stages, const DeviceInfo& info,

@@ -83,6 +83,12 @@ void require_brief(Gpu& gpu, Slot slot, const Dispatch& whole) {
 
 }  // namespace
 
+std::string overrun_text(const Overrun& overrun) {
+  return std::format("{} goes out of bounds: it uses index {} of {}", overrun.shader,
+                     static_cast<std::int32_t>(overrun.index),
+                     overrun.array.empty() ? "an array" : overrun.array);
+}
+
 std::optional<Overrun> find_overrun(Gpu& gpu, const Plan& plan) {
   Workload workload = plan.workload;
   std::vector<Report> reports;

@@ -16,6 +16,8 @@ struct Overrun {
   std::vector<Range> buffers;  ///< What is bound there; none for the shader's own arrays.
 };
 
+std::string overrun_text(const Overrun& overrun);
+
 /// Runs the plan once. Throws `failed` where a part of its first dispatch shows that the whole
 /// would take too long.
 std::optional<Overrun> find_overrun(Gpu& gpu, const Plan& plan);

@@ -82,6 +82,7 @@ void parse_contents(Parser& parser, Pipeline pipeline) {
   Words& words = parser.words;
   pipeline.line = words.line();
   for (words.end_line(); words.more_in_block(pipeline.line); words.end_line()) {
+    if (words.peek() == "SET") parser.refuse("OpenCL C");
     const std::string_view keyword =
         parser.keyword("pipeline command",
                        {"ATTACH", "BIND", "SHADER_OPTIMIZATION", "SUBGROUP", "FRAMEBUFFER_SIZE"});

@@ -76,13 +76,14 @@ void Parser::limit_count(std::size_t count, std::string_view what) const {
              core::ErrorKind::too_large);
 }
 
+void Parser::refuse(std::string_view part) {
+  words.fail(std::format("{} is not supported ({}): vkdyno runs compute shaders in GLSL or SPIR-V",
+                         part, core::in_quotes(words.peek())));
+}
+
 void Parser::refuse_foreign() {
-  const std::string_view word = words.peek();
   for (const auto& [part, list] : foreign_parts) {
-    if (std::ranges::count(core::split(list, ' '), word) == 0) continue;
-    words.fail(
-        std::format("{} is not supported ({}): vkdyno runs compute shaders in GLSL or SPIR-V", part,
-                    core::in_quotes(word)));
+    if (std::ranges::count(core::split(list, ' '), words.peek()) > 0) refuse(part);
   }
 }
 

@@ -42,7 +42,9 @@ struct Parser {
   void keep(std::uint64_t bytes);
   void limit_count(std::size_t count, std::string_view what) const;
 
-  /// Fails if the next word belongs to a part of AmberScript that is not for Vulkan compute.
+  /// Fails for the next word, which is of a part of AmberScript that is not Vulkan compute.
+  [[noreturn]] void refuse(std::string_view part);
+  /// The same, if it is such a word.
   void refuse_foreign();
   /// Takes one of the words that may come here, and returns it.
   std::string_view keyword(std::string_view kind, const std::vector<std::string_view>& choices);

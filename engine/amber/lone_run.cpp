@@ -1,0 +1,55 @@
+#include "engine/amber/lone_run.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "engine/kernel/trial.hpp"
+#include "engine/spirv/check.hpp"
+
+namespace vkdyno::engine::amber {
+
+void stage_run(Plan& plan, const Script& script, const Programs& programs, const Run& run,
+               Contents contents) {
+  const Pipeline& pipeline = script.pipelines[run.pipeline];
+  const auto& [program, written] = programs.at(run.pipeline);
+  const Bytes push = push_constants(script, pipeline, contents);
+  Stage stage(script, std::move(contents));
+  const Dispatch dispatch{stage.add(program, pipeline), run.groups, push};
+  plan.timed = [dispatch](const Trial&) { return Steps{dispatch}; };
+  plan.reset.clear();
+  plan.floats.clear();
+  for (const std::uint32_t index : written) {
+    const Copy restore = stage.keep_copy(index);
+    plan.reset.emplace_back(restore);
+    const Storage& storage = script.storages[index];
+    if (storage.type.scalar.kind != Scalar::real) continue;
+    plan.floats.push_back(
+        {storage.name, {restore.to.buffer, 0, storage.bytes}, storage.type.scalar.bits});
+  }
+  std::ranges::move(stage.to_images(pipeline, written), std::back_inserter(plan.reset));
+  const Steps fill_images = stage.to_images(pipeline, pipeline.bound());
+  plan.set_up = std::move(stage.set_up);
+  plan.set_up.insert(plan.set_up.end(), fill_images.begin(), fill_images.end());
+  plan.workload = std::move(stage.workload);
+}
+
+void require_in_bounds(Gpu& gpu, const Script& script, const Programs& programs, const Run& run,
+                       Contents contents) {
+  // With robust access a script may stray on purpose.
+  if (programs.at(run.pipeline).program.robust_buffers) return;
+  Plan plan;
+  stage_run(plan, script, programs, run, std::move(contents));
+  // The checks report through the first binding that the shader leaves free.
+  Program& program = plan.workload.programs[0];
+  const auto declared = reflect(program).resources;
+  std::erase_if(program.bindings, [&](const Binding& bound) {
+    return std::ranges::none_of(declared, [&](const Resource& resource) {
+      return resource.set == bound.set && resource.binding == bound.binding;
+    });
+  });
+  if (const auto overrun = find_overrun(gpu, plan)) {
+    throw core::Error(core::ErrorKind::failed, overrun_text(*overrun));
+  }
+}
+
+}  // namespace vkdyno::engine::amber
