@@ -1,11 +1,13 @@
-import type { VNode } from "preact";
+import { Fragment, type VNode } from "preact";
+import { useContext } from "preact/hooks";
 import { address, type Page } from "../api/client.ts";
-import { onKinds, useAll, useApi } from "../api/hooks.ts";
+import { onKinds, useAll } from "../api/hooks.ts";
+import { Projects } from "../api/projects.ts";
 import type { ChangeGroup, Job } from "../api/types";
 import { counted, dateTime, seriesDevice } from "../lib/format.ts";
 import { link, type Place } from "../lib/location.ts";
 import { ChangeActions, ChangeCells } from "../ui/changes.tsx";
-import { Pager, ProjectSelect, UrlSelect } from "../ui/fields.tsx";
+import { ProjectSelect, UrlSelect } from "../ui/fields.tsx";
 import { JobTable, submitJob } from "../ui/jobs.tsx";
 import { Badge, CaseName, Revision } from "../ui/labels.tsx";
 import { Card, Heading, Table } from "../ui/layout.tsx";
@@ -83,16 +85,19 @@ function Changes({ query }: { query: Place["query"] }): VNode {
     acknowledged: { state: "acknowledged" },
     dismissed: { state: "dismissed" },
   };
-  const groups = useApi<Page<ChangeGroup>>(
-    address("/changes", {
-      project,
-      commit,
-      cursor,
-      limit: 10,
-      per_commit: commit ? 10_000 : 5,
-      fresh: "false",
-      ...filters[show],
-    }),
+  // The route lists one project after another, and a busy one would hide the rest.
+  const all = useContext(Projects).map(({ name }) => name);
+  const projects = project ? [project] : all;
+  const page = {
+    commit,
+    cursor,
+    limit: projects.length > 1 ? 4 : 10,
+    per_commit: commit ? 10_000 : 5,
+  };
+  const groups = useAll<Page<ChangeGroup>>(
+    projects.map((name) =>
+      address("/changes", { project: name, ...page, fresh: "false", ...filters[show] }),
+    ),
     onKinds("changes"),
   );
   const choice = (
@@ -111,23 +116,30 @@ function Changes({ query }: { query: Place["query"] }): VNode {
   return (
     <Card title={show ? "Changes" : "Open regressions"} aside={choice}>
       <Loaded from={groups}>
-        {({ items, next }) => (
+        {(pages) => (
           <>
-            {items.length === 0 && (
+            {pages.every(({ items }) => items.length === 0) && (
               <Empty>{show ? "There are no such changes." : "No regression is open."}</Empty>
             )}
-            {items.map((group) => (
-              <Group
-                key={group.changes[0]?.id}
-                group={group}
-                moreLink={link("/", { show, project: group.project, commit: group.commit })}
-              />
+            {pages.map(({ items, next }, index) => (
+              <Fragment key={projects[index]}>
+                {items.map((group) => (
+                  <Group
+                    key={group.changes[0]?.id}
+                    group={group}
+                    moreLink={link("/", { show, project: group.project, commit: group.commit })}
+                  />
+                ))}
+                {next && (
+                  <p>
+                    <a href={link("/", { show, project: projects[index], cursor: next })}>
+                      Earlier in {projects[index]} →
+                    </a>
+                  </p>
+                )}
+              </Fragment>
             ))}
-            {commit ? (
-              <a href={link("/", { project, show })}>← All commits</a>
-            ) : (
-              <Pager next={next} />
-            )}
+            {(commit ?? cursor) && <a href={link("/", { project, show })}>← Newest commits</a>}
           </>
         )}
       </Loaded>

@@ -1,0 +1,78 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { history, Site } from "./site.mjs";
+
+const site = await Site.start(["--no-worker"]);
+const { page } = site;
+after(() => site.stop());
+
+const shape = { project: "mesa", commits: 40, benchmarks: ["fossil/dota2", "other"] };
+await site.api("PATCH", "/projects/mesa", { repository_url: "https://git.example/mesa.git" });
+
+test("a regression appears live, and leads to its comparison and the ministat text", async () => {
+  await site.open("/?project=mesa");
+  await site.shows("No regression is open.");
+  await site.api("POST", "/results", history({ ...shape, stepAt: 25 }));
+  await site.shows("Change number 25");
+  await site.shows("2 regressed");
+  assert.equal(
+    await page.getByRole("link", { name: "c25" }).getAttribute("href"),
+    "https://git.example/mesa/commit/c25",
+  );
+
+  await page.locator("main").getByRole("link", { name: "Compare" }).click();
+  await site.shows("The head is regressed.");
+  await site.click("button", "Rounds of other");
+  await page.locator(".plot .series-1 .dot").nth(3).waitFor();
+  await site.click("button", "Copy ministat");
+  await site.shows("Copied");
+  const copied = await page.evaluate(() => navigator.clipboard.readText());
+  assert.match(copied, /Difference at 95.0% confidence/);
+  assert.equal(
+    copied,
+    await site.api("GET", "/compare?project=mesa&base=c24&head=c25&format=ministat"),
+  );
+});
+
+test("a trend is found, overlaid, zoomed and compared, by keyboard too", async () => {
+  await site.api("POST", "/results", history({ ...shape, device: "rig-2", first: 20 }));
+  await site.open("/trend");
+  await page.getByLabel("Benchmark").fill("dota");
+  await page.waitForFunction(() => document.querySelectorAll(".tile").length === 2);
+  await page.locator(".tile").first().click();
+  await page.getByLabel("rig-2").check();
+  await site.shows("c59");
+
+  await page.getByRole("slider").focus();
+  for (const key of ["Home", "Enter", "Shift+ArrowRight", "Shift+ArrowRight", "Shift+ArrowRight"])
+    await page.keyboard.press(key);
+  await site.shows("Picked");
+  await page.keyboard.press("Enter");
+  await site.click("button", "Zoom to them");
+  await site.shows("31 points");
+  await page.reload();
+  await site.click("link", "Compare these two");
+  await site.shows("The head is regressed.");
+  assert.match(page.url(), /base=c0&head=c30/);
+});
+
+test("a change is acknowledged with a note, and bisected live", async () => {
+  await site.open("/trend?series=1");
+  await site.click("button", "Acknowledge");
+  await page.getByLabel("Note").fill("Traded for correctness");
+  await site.click("button", "Mark acknowledged");
+  await page.getByRole("button", { name: "Reopen" }).waitFor();
+  await site.shows("Traded for correctness");
+
+  await site.click("button", "Bisect");
+  await site.shows("vkdyno bisect --join 1");
+  const { next } = await site.api("GET", "/bisections/1");
+  await site.api("POST", "/bisections/1/observations", { commit: next, values: [10.5] });
+  await site.shows("10.50 ms");
+});
+
+test("the reference is drawn from the OpenAPI document", async () => {
+  await site.open("/api?at=submitJob");
+  await site.click("link", "JobRequest");
+  await site.shows("Higher runs first.");
+});
