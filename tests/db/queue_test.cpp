@@ -18,7 +18,7 @@ TEST_CASE_FIXTURE(Farm, "a real GPU is the default, even while it is down") {
   const auto plain = submit();
   CHECK(lease(cpu).job == 0);
   const auto named = submit({.device = "llvmpipe"});
-  CHECK(lease(cpu).job == named);
+  CHECK(run_next(cpu) == named);
   db::retire_worker(c, gpu.worker);
   db::retire_worker(c, other_gpu.worker);
   CHECK(lease(cpu).job == 0);
@@ -141,7 +141,7 @@ TEST_CASE_FIXTURE(Farm, "only a job that still waits expires, with the reason an
   CHECK(contains(job(stuck).error, "expired in the queue: no device matches"));
   CHECK(job(running).state == JobState::running);
   CHECK(job(patient).state == JobState::queued);
-  const auto alerts = db::waiting_alerts(c, 0, 10);
+  const auto alerts = db::waiting_alerts(c, 10);
   REQUIRE(alerts.size() == 1);
   CHECK(contains(alerts[0].message, "1 more"));
 }
