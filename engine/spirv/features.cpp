@@ -122,6 +122,9 @@ void require_features(const DeviceInfo& info, const Module& module, const Interf
                        spv::CapabilityToString(static_cast<spv::Capability>(one[0])));
     } else if (one.op == spv::OpExtension) {
       require_declared(info, "extension", one.text(0));
+    } else if (one.op == spv::OpExtInstImport && one.text(1).starts_with("SPV_")) {
+      // glslang imports some of these without declaring them.
+      require_declared(info, "extension", one.text(1));
     } else if (one.op == spv::OpExecutionModeId && one[1] == spv::ExecutionModeLocalSizeId) {
       require(info, "maintenance4");
     } else if (one.op == spv::OpExecutionMode && one[1] >= spv::ExecutionModeDenormPreserve &&

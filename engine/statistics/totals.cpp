@@ -35,6 +35,7 @@ core::Result total_of(const std::vector<const core::Result*>& parts) {
 }
 
 /// A driver's word that it compiled anew proves nothing, but a time far above the cached one does.
+/// With fewer than three rounds, one interruption would raise the doubt.
 void warn_where_not_cold(std::vector<core::Result>& results) {
   core::Result* cold = nullptr;
   double fastest = 0;
@@ -44,7 +45,7 @@ void warn_where_not_cold(std::vector<core::Result>& results) {
     if (result.metric == pipeline_time || result.metric == first_dispatch_time) {
       fastest = std::ranges::min(result.rounds);
     } else if (result.metric == cached_pipeline_time && cold != nullptr &&
-               fastest < 1.2 * std::ranges::min(result.rounds)) {
+               result.rounds.size() > 2 && fastest < 1.2 * std::ranges::min(result.rounds)) {
       cold->warnings.emplace_back(
           "it took hardly longer than from a pipeline cache, so the driver may have a cache that "
           "could not be switched off, or compile later");

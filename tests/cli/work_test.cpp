@@ -1,0 +1,71 @@
+#include "cli/work.hpp"
+
+#include "core/files.hpp"
+#include "core/json.hpp"
+#include "core/kernel.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/paths.hpp"
+
+namespace vkdyno::test {
+namespace {
+
+std::vector<core::Work> read(const std::filesystem::path& root, const std::string& argument,
+                             const cli::ShaderOptions& options = {}) {
+  return cli::read_work({&argument, 1}, options, root);
+}
+
+}  // namespace
+
+TEST_CASE("a shader has one name all over its checkout, and brings only what it includes") {
+  const TempDir folder;
+  const auto top = folder.path() / "repo";
+  folder.write("repo/.git", "");
+  folder.write("repo/src/k.comp",
+               "#include \"../lib/a.glsl\"\n#include \"../../secret\"\n"
+               "#include \"link\"\n");
+  folder.write("repo/lib/a.glsl", "  #  include <b.glsl>\r\n");
+  folder.write("repo/lib/b.glsl", "");
+  folder.write("repo/lib/unused.glsl", "");
+  std::filesystem::create_symlink(folder.write("secret", ""), top / "src/link");
+
+  const auto work = read(top, "src/k.comp");
+  CHECK(work == read(top / "lib", "../src/k.comp"));
+  CHECK(work.at(0).name == "src/k.comp");
+  CHECK(work[0].files.size() == 3);
+  CHECK(work[0].files.contains("lib/b.glsl"));
+  CHECK(read(top, "src/k.comp", {.defines = {"N=8"}}).at(0).name == "src/k.comp -DN=8");
+
+  folder.write("repo/k.json", R"({"shader": "../secret"})");
+  CHECK(contains(error_of([&] { read(top, "k.json"); }).what(), "leaves the job's files"));
+}
+
+TEST_CASE("a folder gives its descriptions, and its other shaders as one entry") {
+  const TempDir folder;
+  folder.write("s/a.json", "\xEF\xBB\xBF{\"shader\": \"a.comp\"}\r\n");
+  folder.write("s/b.comp", "#include \"common.glsl\"");
+  for (const char* name : {"s/a.comp", "s/deep/c.spv", "s/common.glsl", "s/sky.frag"}) {
+    folder.write(name, "");
+  }
+  const auto work = read(folder.path(), "s");
+  REQUIRE(work.size() == 2);
+  CHECK(work[0].kernel->shader == "s/a.comp");
+  CHECK(work[1].kernel->each ==
+        core::Files{{"s/b.comp", "s/b.comp"}, {"s/deep/c.spv", "s/deep/c.spv"}});
+  CHECK(work[1].kernel->skipped == std::vector<std::string>{"s/sky.frag"});
+}
+
+TEST_CASE("any bytes survive the way through JSON, and no path leaves the files") {
+  core::Work work{.name = "k", .amber = "#!amber"};
+  for (const char* bytes : {"", "é\r\n", "\xE9", "\xED\xA0\x80", "\xC0\x80", "\xF4\x90\x80\x80"}) {
+    work.files[std::to_string(work.files.size())] = bytes;
+  }
+  work.files["zero"] = std::string("a\0b\0", 4);
+  CHECK(core::from_json<core::Work>(core::to_json(work)) == work);
+  for (const std::string files :
+       {R"("files": {"../x": ""})", R"("files": {"/x": ""})", R"("binary_files": {"x": "a=b="})"}) {
+    const std::string json = R"({"name": "k", "shader": "x", )" + files + "}";
+    CHECK(contains(error_of([&] { core::from_json<core::Work>(json); }).field(), "files"));
+  }
+}
+
+}  // namespace vkdyno::test

@@ -1,0 +1,52 @@
+#include "tests/e2e/harness/daemon.hpp"
+#include "tests/support/checks.hpp"
+
+namespace vkdyno::test {
+namespace {
+
+constexpr const char* shader = R"(#version 450
+#include "scale.glsl"
+layout(local_size_x_id = 0) in;
+layout(binding = 0) buffer Data { float data[]; };
+layout(push_constant) uniform Push { uint stride; };
+void main() { data[gl_GlobalInvocationID.x * stride] *= SCALE * TILE; }
+)";
+
+}  // namespace
+
+TEST_CASE("flags alone describe a shader") {
+  const Sandbox sandbox;
+  sandbox.write("k.comp", shader);
+  sandbox.write("lib/scale.glsl", "#define SCALE BASE\n");
+  const auto finished =
+      sandbox.vkdyno({"run",      "k.comp",     "-Ilib",           "-DBASE=1.0", "-O",
+                      "--spec",   "0=32",       "--push-constant", "stride=1",   "--sweep",
+                      "TILE=1,2", "--groups",   "2*TILE",          "--buffer",   "data=1K,fill=i",
+                      "--work",   "B=512*TILE", "--name",          "scale",      "--rounds",
+                      "1"});
+  CHECK(contains(finished.out + finished.err, "scale{TILE=2}  bandwidth"));
+  CHECK(finished.status == 0);
+}
+
+TEST_CASE("the daemon goes on after a wild shader, and keeps large sources out of its replies") {
+  Daemon daemon;
+  daemon.write("k.comp", shader);
+  daemon.write("scale.glsl", "#define SCALE 2\n//" + std::string(100'000, '.') + '\n');
+  const auto run = [&](const std::string& stride) {
+    const auto submitted = daemon.vkdyno(
+        {"submit", "k.comp", "-DTILE", "--groups", "8", "--push-constant", stride, "--check"});
+    return daemon.wait(std::stoll(submitted.out));
+  };
+  CHECK(contains(run("stride=100000000").results.at(0).reason, "out of bounds"));
+  const core::Job job = run("stride=1");
+  CHECK(job.state == core::JobState::succeeded);
+
+  const std::string route = "jobs/" + std::to_string(*job.id);
+  CHECK(daemon.get(route).body.size() < 10'000);
+  CHECK(daemon.get(route + "?files=true").as<core::Job>().request->benchmarks.at(0).files.size() ==
+        2);
+  const auto refused = daemon.post("jobs", R"({"benchmarks": [{"name": "k", "shader": "../k"}]})");
+  CHECK(contains(refused.detail(), "leaves the job's files"));
+}
+
+}  // namespace vkdyno::test

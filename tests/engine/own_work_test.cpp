@@ -1,0 +1,167 @@
+#include "tests/engine/own_work.hpp"
+
+#include "core/text.hpp"
+#include "engine/kernel/formula.hpp"
+#include "engine/measure/scrutiny.hpp"
+#include "tests/support/checks.hpp"
+
+namespace vkdyno::test {
+namespace {
+
+void check_verified(const core::Result& result) {
+  CHECK(result.reason == "");
+  CHECK(result.verified);
+}
+
+Containment warns(const core::Result& result, std::string_view part) {
+  return contains(result.reason + core::join(result.warnings, "\n"), part);
+}
+
+}  // namespace
+
+TEST_CASE("formulas follow the usual rules") {
+  engine::Scope scope({{"n", std::int64_t{100}}, {"size", "4K"}, {"type", "vec4"}});
+  CHECK(scope.number("2 + 3 * -(n - 96) % 5") == 0);
+  CHECK(scope.number("ceil(n / 64) + max(size, 0x10) + 1MiB") == 2 + 4096 + 1'048'576);
+  CHECK(scope.number(INT64_MAX) == INT64_MAX);
+  CHECK(scope.text("${type}[${n * 2}]") == "vec4[200]");
+  CHECK(contains(error_of([&] { scope.number("2 * sise"); }).what(), R"(did you mean "size")"));
+  CHECK(contains(error_of([&] { scope.whole("n / 64", "groups", 1, 9); }).what(), "not 1.5625"));
+  for (const char* bad : {"", "(1", "1 2", "4KB", "min(1)", "a[0]", "i"}) {
+    CHECK(error_of([&] { scope.number(bad); }).kind() == core::ErrorKind::invalid);
+  }
+}
+
+TEST_CASE("every sample of a sweep starts from the same buffers, and is verified") {
+  OwnWork own;
+  own.spec.mode = core::Mode::measure;
+  const auto results = own.results(
+      R"("shader": "k.comp", "params": {"n": [100, 40000]}, "invocations": "n",
+         "buffers": {"a": {"count": "n", "fill": "i % 7"}, "B": {"count": "n"}},
+         "push": {"n": "n"}, "spec": {"factor": 3}, "work": {"FLOP": "2 * n"},
+         "expect": {"buffer": "B", "fill": "3 * a[i] + B[i]", "tolerance": 1e-5})",
+      {{"k.comp", shader_with("if (i < n) b[i] += factor * a[i];",
+                              "layout(push_constant) uniform P { uint n; };"
+                              "layout(constant_id = 7) const float factor = 1;")}});
+  REQUIRE(results.size() == 4);
+  for (const core::Result& result : results) check_verified(result);
+  CHECK(results[3].unit == "FLOP/s");
+  CHECK(*results[2].value * *results[3].value == doctest::Approx(80'000));
+}
+
+TEST_CASE("steps share their buffers, and wrong output gives the index and both values") {
+  OwnWork own;
+  const auto run = [&](const std::string& last) {
+    return own.result(shader_with("b[i] = a[i] + STEP;"), R"(
+      "groups": 1, "buffers": {"x": {"fill": "i"}},
+      "steps": [{"defines": {"STEP": 1}, "bind": {"0": "x", "1": "y"}},
+                {"defines": {"STEP": 10}, "bind": {"a": "y", "b": "y"}, "repeat": 2}],
+      "expect": {"buffer": "y", "first": 2, "values": [23, )" +
+                                                              last + "]}");
+  };
+  check_verified(run("24"));
+  check_failed(run("25"), "y[3] is 24, not 25");
+}
+
+TEST_CASE("constants land where the shader's layout puts them") {
+  check_verified(OwnWork().result(
+      shader_with("b[0] = m[1][0]; b[1] = list[2]; b[2] = float(d); b[3] = v.z;",
+                  "layout(binding = 2, row_major) uniform U { mat2 m; int list[3]; };"
+                  "layout(push_constant) uniform P { vec3 v; double d; };"),
+      R"("groups": 1, "uniforms": {"m": [1, 2, 3, 4], "list": [5, 6, -7]},
+         "push": {"0": [0, 0, 9], "d": 0.5}, "expect": {"buffer": "b", "values": [3, -7, 0.5, 9]})"));
+}
+
+TEST_CASE("with no sizes given, buffers grow to what the shader reaches") {
+  OwnWork own;
+  for (const char* target : {"vulkan1.0", "vulkan1.3"}) {
+    const auto result = own.result(shader_with("b[i] = a[4 * i + 3];"),
+                                   R"("groups": 4, "target_env": ")" + std::string(target) + '"');
+    CHECK(result.reason == "");
+    CHECK_FALSE(result.verified);
+  }
+}
+
+TEST_CASE("a dispatch that follows a buffer's length covers all of it, or does not run") {
+  OwnWork own;
+  const std::string shader = shader_with("if (i < b.length()) b[i] = 1;");
+  const auto result = own.result(
+      shader, R"("buffers": {"b": {"count": 100}}, "expect": {"buffer": "b", "fill": 1})");
+  check_verified(result);
+  CHECK(warns(result, "2×1×1 workgroups"));
+  CHECK(warns(own.result(shader, R"("buffers": {"b": {"count": "8M"}})"), "workgroups in x"));
+}
+
+TEST_CASE("a shader that strays is refused") {
+  OwnWork own;
+  check_failed(own.result(shader_with("b[i * 4000000u] = 1;")), "out of bounds");
+  check_failed(own.result(shader_with("b[i] = a[i - 1];")), "index -1 of a");
+  check_failed(
+      own.result(shader_with("t[i] = a[i]; barrier(); b[i] = t[0];", "shared float t[255];")),
+      "index 255 of t");
+  check_failed(
+      own.result(shader_with("b[i] = 1;"), R"("groups": 1, "buffers": {"b": {"count": 63}})"),
+      "which has 63 elements");
+}
+
+TEST_CASE("an endless loop ends in an error") {
+  OwnWork own;
+  own.setup.step_deadline = core::Seconds(4);
+  const auto result = own.result(shader_with("for (;;) b[i] += 1;"), R"("groups": 65535)");
+  CHECK(result.status == core::Status::failed);
+  CHECK((warns(result, "endless loop") || warns(result, "hung")));
+}
+
+TEST_CASE("a description that does not fit its shader says why") {
+  OwnWork own;
+  const std::string shader =
+      shader_with("b[i] = n;", "layout(push_constant) uniform P { uint n; };");
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {R"("groups": 1)", "--push-constant n=VALUE"},
+      {R"("push": {"n": -1})", "cannot hold -1"},
+      {R"("push": {"n": 1}, "spec": {"x": 1})", "unknown specialization constant"},
+      {R"("push": {"n": 1}, "buffers": {"bb": {}})", "unknown buffer"},
+      {R"("push": {"n": 1}, "params": {"tile": 8})", "nothing uses the parameter"},
+      {R"("push": {"n": 1}, "work": {"B": 4})", "`work` needs"},
+      {R"("push": {"n": 1}, "groups": 1, "buffers": {"b": {"bytes": "4096G"}})",
+       "the buffers need"},
+      {R"("push": {"n": 1}, "entry": "mian")", "unknown entry point"},
+  };
+  for (const auto& [fields, cause] : cases) check_failed(own.result(shader, fields), cause);
+}
+
+TEST_CASE("what the device lacks never reaches its driver") {
+  OwnWork own;
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {shader_with("t[i] = 1; barrier(); b[i] = t[1];", "shared float t[1 << 20];"),
+       "shared memory"},
+      {"#version 450\nlayout(local_size_x = 64, local_size_y = 64) in;\nvoid main() {}", "4096"},
+      {shader_with("b[i] = min3(a[0], a[1], a[2]);",
+                   "#extension GL_AMD_shader_trinary_minmax : require"),
+       "SPV_AMD_shader_trinary_minmax"},
+      {shader_with("coopmat<float, gl_ScopeSubgroup, 3, 5, gl_MatrixUseA> m; b[0] = m[0];",
+                   "#extension GL_KHR_cooperative_matrix : require\n"
+                   "#extension GL_KHR_memory_scope_semantics : require"),
+       "3×5 f32 A"},
+  };
+  for (const auto& [shader, cause] : cases) {
+    const auto result = own.result(shader);
+    CHECK(result.status == core::Status::unsupported);
+    CHECK(warns(result, cause));
+  }
+}
+
+TEST_CASE("benchmarks that measure nothing get warnings") {
+  OwnWork own;
+  CHECK(own.result(shader_with("b[i] = a[i];")).warnings.empty());
+  CHECK(warns(own.result(shader_with("float unused = a[i];")), "no observable output"));
+  CHECK(warns(own.result(shader_with("b[i] = exp(1000 * a[i]);")), "NaN or infinity"));
+
+  engine::Plan plan{.timed = [](const engine::Trial&) { return engine::Steps(2); }};
+  engine::scrutinize_time(21'000, 2000, plan);
+  CHECK(plan.warnings.empty());
+  engine::scrutinize_time(19'000, 2000, plan);
+  CHECK(plan.warnings.size() == 1);
+}
+
+}  // namespace vkdyno::test
