@@ -51,12 +51,17 @@ std::string errors_of(std::string_view log) {
   constexpr std::size_t max_errors = 10;
   constexpr std::size_t max_length = 500;
   constexpr std::string_view mark = "ERROR: ";
-  std::vector<std::string_view> errors;
+  std::vector<std::string> errors;
   for (const std::string_view line : core::split(log, '\n')) {
     const bool says_nothing = line.find("No code generated") != std::string_view::npos ||
                               line.find("compilation terminated") != std::string_view::npos;
     if (!line.starts_with(mark) || says_nothing || errors.size() == max_errors) continue;
-    errors.push_back(core::trim(line.substr(mark.size(), max_length)));
+    std::string& error = errors.emplace_back(core::trim(line.substr(mark.size(), max_length)));
+    // glslang quotes just the first byte of such a character.
+    const std::size_t end = error.find("' : unexpected token");
+    if (end != std::string::npos && end > 1 && static_cast<unsigned char>(error[end - 1]) > 0x7F) {
+      error.replace(end - 2, std::string::npos, "a character outside ASCII, and outside a comment");
+    }
   }
   return errors.empty() ? std::string(core::trim(log.substr(0, max_length)))
                         : core::join(errors, "\n");

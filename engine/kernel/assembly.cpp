@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <format>
+#include <set>
 #include <utility>
 
 #include "core/error.hpp"
@@ -18,6 +19,15 @@ constexpr std::uint64_t largest_guess = std::uint64_t{256} << 20U;
 constexpr std::size_t max_buffers = 256;
 constexpr std::size_t max_dispatches = 10'000;
 
+std::vector<std::string> element_names(const Resource& resource, const std::string& name) {
+  if (resource.count == 0) refuse_kernel(name + " is an open array of buffers, and needs `bind`");
+  if (resource.count == 1) return {name};
+  // One more than the limit is enough to be refused.
+  std::vector<std::string> names(std::min(resource.count, max_buffers + 1));
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = std::format("{}[{}]", name, i);
+  return names;
+}
+
 }  // namespace
 
 Assembly::Assembly(Context& context, std::vector<Stage> stages, const DeviceInfo& info,
@@ -32,7 +42,7 @@ Assembly::Assembly(Context& context, std::vector<Stage> stages, const DeviceInfo
 }
 
 void Assembly::bind(Context& context, Stage& stage) {
-  std::map<std::string, const Resource*> by_default;
+  std::set<std::string> by_default;
   for (const Resource& resource : stage.interface.resources) {
     const auto* bound = context.descriptors.find(stage.step.bind, resource.names);
     const auto* described =
@@ -52,24 +62,17 @@ void Assembly::bind(Context& context, Stage& stage) {
       for (const Range& element : alias->elements) buffers_[element.buffer].add_use(resource);
       continue;
     }
-    Binding binding{resource.set, resource.binding, resource.type};
-    const auto add = [&](const std::string& name, const std::string& spec_name) {
-      binding.elements.push_back({buffer_for(context, name, spec_name, resource)});
-    };
-    if (bound != nullptr) {
-      for (const std::string& name : bound->second) add(name, name);
-    } else {
-      const std::string& name = described != nullptr ? described->first : resource.names.front();
-      if (!by_default.emplace(name, &resource).second) {
-        refuse_kernel(core::in_quotes(name) + " names two buffers; use their binding numbers");
-      }
-      if (resource.count == 0)
-        refuse_kernel(name + " is an open array of buffers, and needs `bind`");
-      for (std::uint64_t i = 0; i < resource.count; ++i) {
-        add(resource.count == 1 ? name : std::format("{}[{}]", name, i), name);
-      }
+    const std::string& name = described != nullptr ? described->first : resource.names.front();
+    if (bound == nullptr && !by_default.insert(name).second) {
+      refuse_kernel(core::in_quotes(name) + " names two buffers; use their binding numbers");
     }
-    bindings.push_back(std::move(binding));
+    Binding& binding =
+        bindings.emplace_back(Binding{resource.set, resource.binding, resource.type});
+    for (const std::string& element :
+         bound != nullptr ? bound->second : element_names(resource, name)) {
+      binding.elements.push_back(
+          {buffer_for(context, element, bound != nullptr ? element : name, resource)});
+    }
   }
 }
 
@@ -92,6 +95,8 @@ std::uint64_t Assembly::default_invocations() const {
   std::uint64_t fitting = 1U << 20U;
   std::uint64_t of_output = 0;
   std::uint64_t of_input = 0;
+  // Beside an open array, a fixed one is a table or a histogram.
+  const bool all_fixed = std::ranges::none_of(buffers_, &KernelBuffer::is_open);
   // Every device allows 65,535 groups.
   for (const Stage& stage : stages_) {
     const auto& local = stage.interface.local_size;
@@ -100,7 +105,8 @@ std::uint64_t Assembly::default_invocations() const {
   for (const KernelBuffer& buffer : buffers_) {
     if (buffer.is_guessed()) {
       fitting = std::min(fitting, largest_guess / 4 / buffer.element_size());
-    } else if (buffer.count() >= stages_.front().interface.local_size[0] && buffer.is_array()) {
+    } else if (buffer.count() >= stages_.front().interface.local_size[0] &&
+               (buffer.is_open() || (buffer.is_array() && all_fixed))) {
       std::uint64_t& longest = buffer.written() ? of_output : of_input;
       longest = std::max(longest, buffer.count());
     }
@@ -121,7 +127,7 @@ void Assembly::add_dispatch(Context& context, std::uint32_t program, std::uint64
       refuse_kernel("`work` needs `groups` or `invocations`, or the rate would rest on a guess");
     }
     if (guesses_.empty()) {
-      guesses_.push_back(std::format("no dispatch size is given, so it ran {}×{}×{} workgroups",
+      guesses_.push_back(std::format("no dispatch size is given, so it is {}×{}×{} workgroups",
                                      dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]));
     }
   }

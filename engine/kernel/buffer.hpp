@@ -39,6 +39,7 @@ class KernelBuffer {
 
   std::uint64_t size() const;
   std::uint64_t element_size() const { return stride_; }
+  bool is_open() const { return open_; }
   bool is_array() const { return members_.back().stride > 0; }
   /// The length of its last array.
   std::uint64_t count() const { return (size() - array_offset_) / stride_; }

@@ -67,6 +67,8 @@ TEST_CASE_FIXTURE(Compiling, "CRLF and a byte-order mark change nothing") {
 
 TEST_CASE_FIXTURE(Compiling, "errors give the file and the line") {
   CHECK(contains(refusal({"k.comp", shader_with("b[i] = nope;")}), "k.comp:6: 'nope'"));
+  CHECK(
+      contains(refusal({"k.comp", shader_with("b[i] =\u00A01;")}), "6: a character outside ASCII"));
   CHECK(contains(
       refusal({"k.comp", shader_with("", "#include <x.h>"), {}, {{"inc/x.h", "\nnope;"}}, {"inc"}}),
       "inc/x.h:2"));
