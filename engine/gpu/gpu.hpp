@@ -20,7 +20,9 @@ struct Span {
   Slot slot = 0;
   Steps steps;
   bool timed = false;
-  bool dated = false;  ///< Asks for Timing::submitted. It needs `calibratedMonotonicClock`.
+  /// For a span that is alone in its batch: the submission holds nothing else, not even a barrier.
+  /// If it is timed too, that gives Timing::submitted, and needs `calibratedMonotonicClock`.
+  bool bare = false;
 };
 
 /// One submission.
@@ -30,7 +32,7 @@ using Batch = std::vector<Span>;
 struct Timing {
   std::vector<std::uint64_t> ticks;  ///< Two for each timed span.
   core::Seconds host{};              ///< From submission to fence, by the host's clock.
-  std::uint64_t submitted = 0;       ///< The device's tick at submission, if a span is dated.
+  std::uint64_t submitted = 0;       ///< The device's tick at submission. See Span::bare.
 };
 
 struct Statistic {

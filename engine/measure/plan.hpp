@@ -29,7 +29,7 @@ enum class Cache { warm, cold };
 /// What a sample times. With the last two, each sample is a submission of its own.
 enum class Stopwatch {
   device,      ///< The steps, by the device's timestamps.
-  launch,      ///< From submission until the steps start. See Span::dated.
+  launch,      ///< From submission until the steps start. See Span::bare.
   round_trip,  ///< From submission to fence, by the host's clock.
 };
 

@@ -102,9 +102,10 @@ void Sampler::add_sample(Batch& batch, const Variant& variant, bool poisoned) {
 }
 
 double Sampler::time_from_submission(Span span, Stopwatch stopwatch) {
-  span.timed = span.dated = stopwatch == Stopwatch::launch;
+  span.bare = true;
+  span.timed = stopwatch == Stopwatch::launch;
   Timing timing = gpu_.submit({span});
-  if (!span.dated) return timing.host.count() * 1e9;
+  if (!span.timed) return timing.host.count() * 1e9;
   if (timing.ticks.size() == 2) timing.ticks = {timing.submitted, timing.ticks[0]};
   return span_times(gpu_.info(), timing, 1)[0];
 }

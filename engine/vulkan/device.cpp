@@ -100,13 +100,26 @@ class Device final : public Gpu {
           {.queryType = vk::QueryType::eTimestamp, .queryCount = query_capacity_});
     }
     Timing timing;
-    timing.host = execute([&] {
+    const auto reset_queries = [&] {
       if (count > 0) commands_.resetQueryPool(queries_, 0, count);
+    };
+    const auto record_batch = [&] {
       std::uint32_t query = 0;
       for (const Span& span : batch) record(span, query);
-    });
-    if (std::ranges::any_of(batch, &Span::dated)) {
-      timing.submitted = Calibration(device_, info_.timestamp_period_ns).tick_at(submitted_at_);
+    };
+    if (batch.size() == 1 && batch.front().bare) {
+      if (count > 0) execute(reset_queries);
+      timing.host = submit_and_wait(record_batch);
+      if (count > 0) {
+        timing.submitted = Calibration(device_, info_.timestamp_period_ns).tick_at(submitted_at_);
+      }
+      // Its receipt follows by itself.
+      execute([] {});
+    } else {
+      timing.host = execute([&] {
+        reset_queries();
+        record_batch();
+      });
     }
     if (count == 0) return timing;
     constexpr std::size_t stride = sizeof(std::uint64_t);
@@ -208,16 +221,19 @@ class Device final : public Gpu {
 
   void record(const Span& span, std::uint32_t& query) {
     const Loaded& loaded = loaded_.at(span.slot);
-    const auto stamp = [&] {
-      if (span.timed) commands_.writeTimestamp(Stage::eBottomOfPipe, queries_, query++);
+    const auto stamp = [&](Stage stage = Stage::eBottomOfPipe) {
+      if (span.timed) commands_.writeTimestamp(stage, queries_, query++);
     };
-    if (span.steps.empty()) stamp();
+    if (span.bare || span.steps.empty())
+      stamp(span.bare ? Stage::eTopOfPipe : Stage::eBottomOfPipe);
     for (const Step& step : span.steps) {
       if (const auto* dispatch = std::get_if<Dispatch>(&step)) {
         loaded.pipelines.at(dispatch->program).bind(commands_, dispatch->push);
       }
-      barrier();
-      if (&step == &span.steps.front()) stamp();
+      const bool first = &step == &span.steps.front();
+      // Every submission ends with a barrier, which stands in for this one.
+      if (!first || !span.bare) barrier();
+      if (first && !span.bare) stamp();
       std::visit([&](const auto& held) { record(loaded, held); }, step);
     }
     stamp();
@@ -244,13 +260,23 @@ class Device final : public Gpu {
                                 image.region(copy.from.mip, copy.to.offset));
   }
 
+  /// The same as submit_and_wait(), with proof that the device ran the commands.
+  core::Seconds execute(core::FunctionRef<void()> record_commands) {
+    const core::Seconds elapsed = submit_and_wait([&] {
+      record_commands();
+      barrier();
+      commands_.fillBuffer(receipt_.handle(), 0, sizeof submissions_, ++submissions_);
+      barrier(Stage::eHost, Access::eHostRead);
+    });
+    // A wait on a lost device may succeed, and leave the last submission's timestamps in place.
+    if (receipt_.read(sizeof submissions_) != bytes_of(submissions_)) throw lost_device();
+    return elapsed;
+  }
+
   /// Returns the host's time from submission to fence. The engine enforces the deadline.
-  core::Seconds execute(core::FunctionRef<void()> record_commands) try {
+  core::Seconds submit_and_wait(core::FunctionRef<void()> record_commands) try {
     commands_.begin({.flags = vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
     record_commands();
-    barrier();
-    commands_.fillBuffer(receipt_.handle(), 0, sizeof submissions_, ++submissions_);
-    barrier(Stage::eHost, Access::eHostRead);
     commands_.end();
     messages_.require_valid();
 
@@ -259,9 +285,7 @@ class Device final : public Gpu {
     const vk::Result waited = device_.waitForFences(*fence_, vk::True, UINT64_MAX);
     const core::Seconds elapsed = std::chrono::steady_clock::now() - submitted_at_;
 
-    // A wait on a lost device may succeed, and leave the last submission's timestamps in place.
-    const bool ran = receipt_.read(sizeof submissions_) == bytes_of(submissions_);
-    if (waited != vk::Result::eSuccess || !ran) throw lost_device();
+    if (waited != vk::Result::eSuccess) throw lost_device();
     device_.resetFences(*fence_);
     pool_.reset();
     messages_.require_valid();

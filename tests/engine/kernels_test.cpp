@@ -12,35 +12,6 @@ namespace {
 
 using namespace engine;
 
-struct Checking : Lavapipe {
-  Checking() { spec.mode = core::Mode::check; }
-
-  core::Outcome run_selected(const std::string& selector) const {
-    return run(builtin_tasks(std::vector<core::Work>{{selector}}));
-  }
-
-  void check_caught(const std::vector<std::string>& selectors, const std::string& from,
-                    const std::string& to) const {
-    std::vector<Task> tasks;
-    for (const std::string& selector : selectors) tasks.push_back(miscompiled(selector, from, to));
-    const core::Outcome outcome = run(tasks);
-    CHECK(outcome.results.size() >= tasks.size());
-    for (const core::Result& result : outcome.results) {
-      INFO(core::case_label(result.benchmark, result.params), " with ", to);
-      check_failed(result, "while verifying: wrong output");
-    }
-  }
-
-  void check_verified(const std::string& selector) const {
-    const core::Outcome outcome = run_selected(selector);
-    CHECK_FALSE(outcome.results.empty());
-    for (const core::Result& result : outcome.results) {
-      INFO(core::case_label(result.benchmark, result.params), ": ", result.reason);
-      CHECK((result.verified || result.status == core::Status::unsupported));
-    }
-  }
-};
-
 TEST_CASE_FIXTURE(Checking, "all of `full` is right, and the validation layer is silent") {
   turn_on_validation(setup);
   const core::Outcome outcome = run_selected("full");
@@ -138,11 +109,8 @@ TEST_CASE_FIXTURE(Lavapipe, "the error is the same in every job, and shows slopp
 
 TEST_CASE_FIXTURE(Lavapipe, "a latency comes with cycles where the device has a shader clock") {
   const Task clocked = builtin("alu/fma{mode=latency}");
-  Task unclocked = clocked;
-  unclocked.plan = [&](DeviceInfo info, const Compile& compile) {
-    info.features.erase("shaderSubgroupClock");
-    return clocked.plan(info, compile);
-  };
+  const Task unclocked =
+      on_device(clocked, [](DeviceInfo& info) { info.features.erase("shaderSubgroupClock"); });
   const auto results = run({clocked, unclocked}).results;
   REQUIRE(results.size() == 3);
   CHECK(results[1].metric == "cycles");

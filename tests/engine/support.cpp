@@ -18,6 +18,14 @@ Task edited(Task task, const Edit& edit) {
   return task;
 }
 
+Task on_device(Task task, const std::function<void(DeviceInfo&)>& change) {
+  task.plan = [change, make = task.plan](DeviceInfo info, const Compile& compile) {
+    change(info);
+    return make(info, compile);
+  };
+  return task;
+}
+
 Task builtin(const std::string& selector) {
   const auto tasks = builtin_tasks(std::vector<core::Work>{{selector}});
   REQUIRE(tasks.size() == 1);
@@ -72,6 +80,35 @@ Lavapipe::Lavapipe()
 core::Outcome Lavapipe::run(const std::vector<Task>& tasks, const std::stop_token& stop,
                             const ProgressSink& on_progress) const {
   return run_tasks(setup, device, tasks, spec, {}, stop, on_progress);
+}
+
+Checking::Checking() {
+  spec.mode = core::Mode::check;
+}
+
+core::Outcome Checking::run_selected(const std::string& selector) const {
+  return run(builtin_tasks(std::vector<core::Work>{{selector}}));
+}
+
+void Checking::check_caught(const std::vector<std::string>& selectors, const std::string& from,
+                            const std::string& to) const {
+  std::vector<Task> tasks;
+  for (const std::string& selector : selectors) tasks.push_back(miscompiled(selector, from, to));
+  const core::Outcome outcome = run(tasks);
+  CHECK(outcome.results.size() >= tasks.size());
+  for (const core::Result& result : outcome.results) {
+    INFO(core::case_label(result.benchmark, result.params), " with ", to);
+    check_failed(result, "while verifying: wrong output");
+  }
+}
+
+void Checking::check_verified(const std::string& selector) const {
+  const core::Outcome outcome = run_selected(selector);
+  CHECK_FALSE(outcome.results.empty());
+  for (const core::Result& result : outcome.results) {
+    INFO(core::case_label(result.benchmark, result.params), ": ", result.reason);
+    CHECK((result.verified || result.status == core::Status::unsupported));
+  }
 }
 
 }  // namespace vkdyno::test

@@ -15,6 +15,9 @@ using Edit = std::function<void(engine::Plan&)>;
 /// The task, with a change to its plan.
 engine::Task edited(engine::Task task, const Edit& edit);
 
+/// The task, planned for a device that differs from the real one.
+engine::Task on_device(engine::Task task, const std::function<void(engine::DeviceInfo&)>& change);
+
 /// The one case that a selector names.
 engine::Task builtin(const std::string& selector);
 
@@ -39,6 +42,17 @@ struct Lavapipe {
   engine::Setup setup;
   core::Device device;
   core::JobSpec spec;  ///< One round.
+};
+
+/// The same in check mode, for the built-ins.
+struct Checking : Lavapipe {
+  Checking();
+
+  core::Outcome run_selected(const std::string& selector) const;
+  /// Each of the cases must fail verification when it is miscompiled().
+  void check_caught(const std::vector<std::string>& selectors, const std::string& from,
+                    const std::string& to) const;
+  void check_verified(const std::string& selector) const;
 };
 
 }  // namespace vkdyno::test

@@ -1,16 +1,49 @@
 #version 450
-// Each workgroup sums a block of its own. Each layer of the grid is one pass over the buffer.
+// See Walk in shared/working_set.hpp. With READS and WRITES it copies.
+#extension GL_EXT_control_flow_attributes : require
+#if !WRITES
 #extension GL_KHR_shader_subgroup_arithmetic : require
+#endif
 #include "common.glsl"
+#include "memory/vector.glsl"
 layout(local_size_x = GROUP_SIZE) in;
-layout(binding = 0) readonly restrict buffer Data { uvec4 data[]; };
+#if READS
+layout(binding = 0) readonly restrict buffer Data { VECTOR data[]; };
+#endif
+#if WRITES
+layout(binding = READS) writeonly restrict buffer Written { VECTOR written[]; };
+#else
 layout(binding = 1) restrict buffer Sums { uint sums[]; };
+#endif
+layout(push_constant) uniform Push {
+  uint steps;
+  uint block_mask;
+};
 
 void main() {
-  uint first = group_index() * GROUP_SIZE * LOADS + gl_LocalInvocationID.x;
-  uvec4 sum = uvec4(0);
-  for (uint i = 0; i < LOADS; ++i) sum += data[first + i * GROUP_SIZE];
+  VECTOR sum = VECTOR(0);
+  for (uint step = 0; step < steps; ++step) {
+    uint block = (group_index() + step) & block_mask;
+    uint first = block * GROUP_SIZE * ACCESSES + gl_LocalInvocationID.x;
+    VECTOR values[ACCESSES];
+    [[unroll]] for (uint i = 0; i < ACCESSES; ++i) {
+#if READS
+      values[i] = data[first + i * GROUP_SIZE];
+#else
+      values[i] = random_vector(first + i * GROUP_SIZE);
+#endif
+    }
+    [[unroll]] for (uint i = 0; i < ACCESSES; ++i) {
+#if WRITES
+      written[first + i * GROUP_SIZE] = values[i];
+#else
+      sum += values[i];
+#endif
+    }
+  }
+#if !WRITES
   // A store from every invocation would take a few percent of the bandwidth.
-  uint total = subgroupAdd(sum.x + sum.y + sum.z + sum.w);
-  if (subgroupElect()) atomicAdd(sums[group_index()], total);
+  uint all_read = subgroupAdd(total(sum));
+  if (subgroupElect()) atomicAdd(sums[group_index()], all_read);
+#endif
 }

@@ -1,47 +1,43 @@
-#include <algorithm>
-#include <bit>
-
-#include "engine/benchmarks/benchmark.hpp"
-
+#include "engine/benchmarks/shared/working_set.hpp"
 namespace vkdyno::engine {
 namespace {
 
-constexpr std::uint32_t loads = 8;
-constexpr std::uint32_t words_per_load = 4;
-
-void plan_read(Builder& builder, const Arguments& arguments) {
-  builder.require("subgroupArithmetic");
+void plan_bandwidth(Builder& builder, const Arguments& arguments) {
   const DeviceInfo& device = builder.device();
-  const bool sized = arguments.has("bytes");
-  const std::uint64_t bytes =
-      sized ? arguments.number("bytes")
-            : builder.fitting_buffer(device.is_cpu() ? 64 * mebi : 2 * gibi, 4);
-  const std::uint32_t group_size = std::bit_floor(std::min(256U, device.max_workgroup_size));
-  const std::uint32_t words_per_group = group_size * loads * words_per_load;
-  const std::uint64_t groups = bytes / sizeof(std::uint32_t) / words_per_group;
+  const bool reads = arguments.text("access") != "write";
+  const bool writes = arguments.text("access") != "read";
+  const std::uint64_t buffers = reads && writes ? 2 : 1;
+  const std::uint64_t bytes = working_set_bytes(builder, arguments, 2 * gibi) / buffers;
+  const std::uint64_t width = arguments.number("width");
+  const std::uint64_t group_size = std::bit_floor(std::min(256U, device.max_workgroup_size));
+  const std::uint64_t block_bytes = std::min(group_size * 64, bytes);
+  const Walk walk(device, bytes, block_bytes);
 
-  const Range data = builder.random_buffer(bytes);
-  const Range sums = builder.output(sizeof(std::uint32_t) * groups);
-  const auto program = builder.program(
-      "memory/bandwidth.comp", {data, sums},
-      {{"GROUP_SIZE", std::to_string(group_size)}, {"LOADS", std::to_string(loads)}});
+  std::vector<Range> bound;
+  if (reads) bound.push_back(builder.random_buffer(bytes));
+  const Range result = builder.output(writes ? bytes : sizeof(std::uint32_t) * walk.groups);
+  bound.push_back(result);
+  if (!writes) builder.require("subgroupArithmetic");
+  const auto program =
+      builder.program("memory/bandwidth.comp", bound,
+                      {{"READS", reads ? "1" : "0"},
+                       {"WRITES", writes ? "1" : "0"},
+                       {"WIDTH", std::to_string(width)},
+                       {"GROUP_SIZE", std::to_string(group_size)},
+                       {"ACCESSES", std::to_string(block_bytes / group_size / width)}});
 
   Plan& plan = builder.plan;
-  plan.cache = sized ? Cache::warm : Cache::cold;
-  plan.sizes = {1, 16'384};
-  plan.work_per_size = static_cast<double>(bytes);
-  plan.timed = [=](const Trial& trial) {
-    return Steps{Dispatch{program, grid(groups, trial.size)}};
-  };
-  plan.verify = [=](const Trial& trial, Output& output) {
-    output.expect_words(sums, 16, [&](std::uint32_t group) {
-      std::uint32_t sum = 0;
-      for (std::uint32_t i = 0; i < words_per_group; ++i) {
-        sum += random_word(group * words_per_group + i);
-      }
-      return poison + sum * trial.size;
-    });
-  };
+  walk.time(plan, program);
+  plan.work_per_size *= static_cast<double>(buffers);
+  if (writes) {
+    // The caches stay warm: what a sample leaves unwritten in them, it finds there from the last.
+    plan.verify = [=](const Trial&, Output& output) {
+      output.expect_words(result, 256, &random_word);
+    };
+  } else {
+    if (!arguments.has("bytes")) plan.cache = Cache::cold;
+    walk.verify_sums(plan, result, random_word);
+  }
 }
 
 }  // namespace
@@ -49,15 +45,21 @@ void plan_read(Builder& builder, const Arguments& arguments) {
 void add_memory_bandwidth(Benchmarks& all) {
   all.push_back({
       .name = "memory/bandwidth",
-      .summary = "Coalesced 16-byte loads of random data from device memory.",
-      .params = {choice("access", "What is done to the memory.", {"read"}),
-                 power_of_two("bytes",
-                              "A working set that is read over and over, with warm caches. Without "
-                              "it, up to 2 GiB are read with cold caches.",
-                              mebi, 2 * gibi, std::nullopt)},
+      .summary = "Coalesced loads and stores of random data in a storage buffer. In a sweep of "
+                 "`bytes`, bandwidth falls at the size of each cache.",
+      .params = {choice("access",
+                        "A copy goes from one half of the working set to the other, and counts "
+                        "the bytes read and the bytes written.",
+                        {"read", "write", "copy"}),
+                 width_param(), working_set_param(8 * kibi, "2 GiB")},
       .metrics = {{rate("bandwidth", "B/s")}},
-      .suites = {{"quick", {}}},
-      .plan = plan_read,
+      .suites = {{"quick", {}},
+                 {"peak", {{"width", {4, 8, 16}}}},
+                 {"full", {{"access", {"read", "write", "copy"}}, {"width", {4, 8, 16}}}},
+                 {"full", {{"bytes", doubling(16 * kibi, 128 * mebi)}}},
+                 {"full",
+                  {{"access", {"write", "copy"}}, {"bytes", {mebi, 8 * mebi, 128 * mebi}}}}},
+      .plan = plan_bandwidth,
   });
 }
 

@@ -1,6 +1,7 @@
 #version 450
 // LINK ties the nodes into one cycle in random order, WARM leaves the caches as a lap of it would,
-// and otherwise it is followed.
+// and otherwise it is followed: in a copy in shared memory, if SHARED_WORDS says how long that is.
+#include "cycles.glsl"
 #include "common.glsl"
 layout(binding = 0) restrict buffer Nodes { uint next[]; };
 layout(binding = 1) writeonly restrict buffer Trace { uint trace; };
@@ -41,19 +42,34 @@ void main() {
 }
 
 #else
-layout(local_size_x = 1) in;
 layout(push_constant) uniform Push {
   uint iterations;
   uint start;
 };
 
+#ifdef SHARED_WORDS
+layout(local_size_x = 128) in;
+shared uint copy[SHARED_WORDS];
+#define NEXT copy
+#else
+layout(local_size_x = 1) in;
+#define NEXT next
+#endif
+
 void main() {
+#ifdef SHARED_WORDS
+  for (uint i = gl_LocalInvocationID.x; i < SHARED_WORDS; i += 128) copy[i] = next[i];
+  barrier();
+  if (gl_LocalInvocationID.x != 0) return;
+#endif
   // The invocation's id is 0, but keeps the chase off the scalar units that some GPUs have.
   uint node = start + gl_GlobalInvocationID.x;
   uint sum = 0;
+  START_CYCLES
   for (uint i = 0; i < iterations; ++i) {
-    TIMES_64(node = next[node]; sum += node;)
+    TIMES_64(node = NEXT[node]; sum += node;)
   }
+  STOP_CYCLES
   trace = sum;
 }
 #endif

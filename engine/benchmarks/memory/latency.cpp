@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/benchmarks/benchmark.hpp"
+#include "engine/benchmarks/shared/working_set.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -24,17 +24,22 @@ struct Cycle {
   }
 };
 
-void plan_chase(Builder& builder, const Arguments& arguments) {
-  const std::uint64_t bytes = arguments.number("bytes");
-  const std::uint64_t nodes = bytes / arguments.number("stride");
+enum class Space { buffer, shared };
+
+void plan_chase(Builder& builder, Space space, std::uint64_t bytes, std::uint64_t stride) {
+  const std::uint64_t nodes = bytes / stride;
   const Cycle cycle{static_cast<std::uint32_t>(std::countr_zero(nodes)),
-                    static_cast<std::uint32_t>(arguments.number("stride") / sizeof(std::uint32_t))};
+                    static_cast<std::uint32_t>(stride / sizeof(std::uint32_t))};
 
   const Range next = builder.buffer(bytes);
   const Range trace = builder.output(sizeof(std::uint32_t));
   const auto link = builder.program("memory/latency.comp", {next, trace}, {{"LINK", "1"}});
   const auto warm = builder.program("memory/latency.comp", {next, trace}, {{"WARM", "1"}});
-  const auto chase = builder.program("memory/latency.comp", {next, trace});
+  Defines defines;
+  if (space == Space::shared) {
+    defines["SHARED_WORDS"] = std::to_string(bytes / sizeof(std::uint32_t));
+  }
+  const auto chase = builder.clocked_program("memory/latency.comp", {next, trace}, defines);
 
   Plan& plan = builder.plan;
   const Bytes shape = push(cycle.bits, cycle.stride);
@@ -43,7 +48,8 @@ void plan_chase(Builder& builder, const Arguments& arguments) {
   const auto lap =
       static_cast<std::uint32_t>(std::max<std::uint64_t>(nodes / loads_per_iteration, 1));
   // A dispatch starts with an empty first-level cache, so a set that fits one needs many laps.
-  plan.sizes = {bytes <= 256 * kibi ? std::min(32 * lap, 2048U) : 1, 16'384};
+  plan.sizes = {space == Space::buffer && bytes <= 256 * kibi ? std::min(32 * lap, 2048U) : 1,
+                16'384};
   plan.work_per_size = loads_per_iteration;
   // Each sample goes on where the last one ended. Starting over would revisit a few cached nodes.
   plan.timed = [=](const Trial& trial) {
@@ -66,13 +72,29 @@ void plan_chase(Builder& builder, const Arguments& arguments) {
 void add_memory_latency(Benchmarks& all) {
   all.push_back({
       .name = "memory/latency",
-      .summary = "One invocation follows pointers through a working set in random order.",
+      .summary = "One invocation follows pointers through a working set in random order. In "
+                 "a sweep of `bytes`, latency rises at the size of each cache.",
       .params = {power_of_two("bytes", "The working set.", 4 * kibi, 2 * gibi, 128 * mebi),
                  power_of_two("stride", "Bytes from one pointer's place to the next.", 4, kibi,
                               128)},
-      .metrics = {{duration("latency")}},
-      .suites = {{"quick", {{"bytes", {4 * kibi, mebi, 128 * mebi}}}}},
-      .plan = plan_chase,
+      .metrics = {{duration("latency")}, {cycles()}},
+      .suites = {{"quick", {{"bytes", {4 * kibi, mebi, 128 * mebi}}}},
+                 {"full", {{"bytes", doubling(4 * kibi, 128 * mebi)}}},
+                 {"full", {{"bytes", {mebi}}, {"stride", doubling(4, kibi)}}}},
+      .plan =
+          [](Builder& builder, const Arguments& arguments) {
+            plan_chase(builder, Space::buffer, arguments.number("bytes"),
+                       arguments.number("stride"));
+          },
+  });
+  all.push_back({
+      .name = "memory/shared_latency",
+      .summary = "One invocation follows pointers through shared memory in random order. "
+                 "`memory/latency{bytes=4KiB}` is the same for a storage buffer.",
+      .metrics = {{duration("latency")}, {cycles()}},
+      .suites = {{"full", {}}},
+      .plan = [](Builder& builder,
+                 const Arguments&) { plan_chase(builder, Space::shared, 4 * kibi, 4); },
   });
 }
 

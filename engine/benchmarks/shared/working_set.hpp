@@ -1,0 +1,80 @@
+// How the bandwidth kernels go through their memory.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "engine/benchmarks/benchmark.hpp"
+
+namespace vkdyno::engine {
+
+inline core::ParamInfo working_set_param(std::int64_t min, const std::string& most) {
+  return power_of_two("bytes",
+                      "A working set that is gone through over and over, with warm caches. Without "
+                      "it, as much as fits of " +
+                          most + ".",
+                      min, 2 * gibi, std::nullopt);
+}
+
+inline std::uint64_t working_set_bytes(const Builder& builder, const Arguments& arguments,
+                                       std::uint64_t most) {
+  if (arguments.has("bytes")) return arguments.number("bytes");
+  return builder.fitting_buffer(builder.device().is_cpu() ? 32 * mebi : most, 4);
+}
+
+/// Workgroup g goes through the blocks g, g + 1 and so on, wrapping at the end of the set. Each
+/// layer of the grid repeats that.
+///
+/// In a large set a workgroup takes one block only: the device starts workgroups in order, whereas
+/// long-lived ones catch up with each other and find their blocks in the cache. A small set is read
+/// faster than workgroups start, so there each takes many.
+struct Walk {
+  Walk(const DeviceInfo& device, std::uint64_t bytes, std::uint64_t block_bytes)
+      : blocks(static_cast<std::uint32_t>(bytes / block_bytes)),
+        groups(std::max(blocks, std::bit_ceil(16 * device.compute_units))),
+        steps(static_cast<std::uint32_t>(
+            bytes <= 64 * kibi * device.compute_units ? 512 * kibi / block_bytes : 1)),
+        block_words(static_cast<std::uint32_t>(block_bytes / sizeof(std::uint32_t))) {}
+
+  /// Times `program`, whose push constants are the steps and a mask for the block's number.
+  void time(Plan& plan, std::uint32_t program) const {
+    plan.sizes = {1, 4096};
+    plan.work_per_size = 4.0 * block_words * steps * groups;
+    plan.timed = [*this, program](const Trial& trial) {
+      return Steps{Dispatch{program, grid(groups, trial.size), push(steps, blocks - 1)}};
+    };
+  }
+
+  /// For a kernel in which each workgroup adds the words that it read to its element of `sums`.
+  /// `word` gives the set's words, block by block.
+  void verify_sums(Plan& plan, const Range& sums, std::uint32_t (*word)(std::uint32_t)) const {
+    plan.verify = [*this, sums, word](const Trial& trial, Output& output) {
+      output.expect_words(sums, steps > 1 ? 3 : 16, [&](std::uint32_t group) {
+        std::uint32_t sum = 0;
+        for (std::uint32_t step = 0; step < steps; ++step) {
+          const std::uint32_t first = (group + step) % blocks * block_words;
+          for (std::uint32_t i = 0; i < block_words; ++i) sum += word(first + i);
+        }
+        return poison + sum * trial.size;
+      });
+    };
+  }
+
+  std::uint32_t blocks;
+  std::uint32_t groups;
+  std::uint32_t steps;
+  std::uint32_t block_words;
+};
+
+inline core::ParamInfo width_param() {
+  return choice("width", "The bytes that an invocation moves at once.", {16, 8, 4});
+}
+
+/// The powers of two from `first` to `last`.
+inline std::vector<core::Scalar> doubling(std::int64_t first, std::int64_t last) {
+  std::vector<core::Scalar> values;
+  for (std::int64_t value = first; value <= last; value *= 2) values.emplace_back(value);
+  return values;
+}
+
+}  // namespace vkdyno::engine

@@ -1,0 +1,39 @@
+// Samples that are timed from their submission, and the precision that noisy plans settle for.
+#include "tests/engine/fake_gpu.hpp"
+#include "tests/engine/support.hpp"
+#include "tests/support/checks.hpp"
+
+namespace vkdyno::test {
+namespace {
+
+using namespace engine;
+
+TEST_CASE("a round trip is the host's time for a submission that holds nothing else") {
+  const auto timed_by = [](Stopwatch stopwatch) {
+    return edited(fake_task("copy", 100'000), [=](Plan& plan) {
+      plan.sizes.reset();
+      plan.stopwatch = stopwatch;
+    });
+  };
+  const auto results =
+      FakeCard().run({timed_by(Stopwatch::device), timed_by(Stopwatch::round_trip)}, {}).results;
+  REQUIRE(results.size() == 2);
+  CHECK(*results[0].value * 1e6 == doctest::Approx(102));
+  CHECK(*results[1].value * 1e6 == doctest::Approx(122));
+}
+
+TEST_CASE("rounds stop at a plan's precision floor, and go on for the others") {
+  FakeCard card;
+  card.on_dispatch = [&](const std::string& name, double& ns) {
+    if (name == "noisy" && card.opened % 2 == 0) ns *= 1.03;
+  };
+  const Task noisy = fake_task("noisy", 1000);
+  const Task floored = edited(noisy, [](Plan& plan) { plan.precision_floor = 0.05; });
+  const auto results = card.run({floored, noisy}, {}).results;
+  REQUIRE(results.size() == 2);
+  CHECK(results[0].rounds.size() == 5);
+  CHECK(results[1].rounds.size() > 10);
+}
+
+}  // namespace
+}  // namespace vkdyno::test
