@@ -35,6 +35,11 @@ Shader shader_of(const Script& script, const core::Files& files, const Pipeline&
                 .language = source.language,
                 .target_env = source.target_env,
                 .passes = pipeline.passes};
+  // The CTS names the version outside its scripts, and this extension inside them.
+  if (source.target_env.empty() && source.language != Language::binary &&
+      script.extensions.contains("VK_KHR_spirv_1_4")) {
+    shader.target_env = "vulkan1.1spv1.4";
+  }
   if (source.language != Language::glsl) return shader;
   const auto find = [&](const std::string& path) -> const std::string* {
     for (const core::Files* store : {&script.virtual_files, &files}) {
@@ -116,6 +121,8 @@ Programs compile_programs(const Script& script, const core::Files& files, const 
       line = command->line;
       require_runnable(info, {}, {dispatch});
     } catch (const core::Error& error) {
+      // The compiler's message may start with a better line.
+      if (std::string_view(error.what()).starts_with(script.name + ':')) throw;
       throw error_at(script.name, line, error.what(), error.kind());
     }
   }
