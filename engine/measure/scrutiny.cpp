@@ -63,6 +63,8 @@ void scrutinize_floats(Output& output, Plan& plan) {
 
 void scrutinize_time(double sample_ns, double empty_ns, Plan& plan) {
   if (sample_ns >= 5 * empty_ns * static_cast<double>(timed_programs(plan).size())) return;
+  // Overhead wanders by a few percent between processes, and would use up the budget for nothing.
+  plan.precision_floor = 0.05;
   plan.warnings.emplace_back(
       "it takes less than 5 times as long as an empty dispatch, so the figure is largely overhead");
 }
