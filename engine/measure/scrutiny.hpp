@@ -21,7 +21,8 @@ void scrutinize_code(const DeviceInfo& info, Plan& plan);
 /// Adds warnings for what the samples left in the plan's `floats`.
 void scrutinize_floats(Output& output, Plan& plan);
 
-/// Adds a warning where a sample takes little longer than its dispatches would if they were empty.
+/// Adds a warning where a sample takes little longer than its dispatches would if they were
+/// empty, and then asks less precision of it.
 void scrutinize_time(double sample_ns, double empty_ns, Plan& plan);
 
 }  // namespace vkdyno::engine
