@@ -1,5 +1,7 @@
 #include "server/parcels.hpp"
 
+#include <algorithm>
+
 #include "core/farm.hpp"
 #include "core/json.hpp"
 
@@ -24,8 +26,11 @@ std::size_t fitted_size(core::Result& result) {
 
 void shorten(std::string& message, std::size_t most) {
   // JSON has a replacement character of three bytes for each byte that is not UTF-8.
-  message = core::from_json<std::string>(core::to_json(message), core::Reading::trusted,
-                                         core::message_rule);
+  if (3 * message.size() <= most) return;
+  if (std::ranges::any_of(message, [](unsigned char byte) { return byte > 127; })) {
+    message = core::from_json<std::string>(core::to_json(message), core::Reading::trusted,
+                                           core::message_rule);
+  }
   constexpr std::size_t room_for_a_cut_character = 3;
   if (message.size() > most) message.resize(most - room_for_a_cut_character);
 }
@@ -33,14 +38,16 @@ void shorten(std::string& message, std::size_t most) {
 std::vector<std::vector<core::Result>> parcels_of(std::vector<core::Result> results,
                                                   std::size_t most_bytes) {
   std::size_t total = 0;
-  for (core::Result& result : results) total += fitted_size(result);
+  std::vector<std::size_t> sizes;
+  for (core::Result& result : results) total += sizes.emplace_back(fitted_size(result));
   // Any two parcels in a row hold more than one could.
   const bool too_many = total > most_bytes * (core::max_delivery_parts / 2);
 
   std::vector<std::vector<core::Result>> parcels(1);
   std::size_t bytes = 0;
-  for (core::Result& result : results) {
-    std::size_t size = fitted_size(result);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    core::Result& result = results[i];
+    std::size_t size = sizes[i];
     if (too_many || size > most_bytes) {
       drop_samples(result);
       size = fitted_size(result);
