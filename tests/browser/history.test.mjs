@@ -21,7 +21,7 @@ test("a regression appears live, and leads to its comparison and the ministat te
   );
 
   await page.locator("main").getByRole("link", { name: "Compare" }).click();
-  await site.shows("The head is regressed.");
+  await site.shows("The head has regressed.");
   await site.click("button", "Rounds of other");
   await page.locator(".plot .series-1 .dot").nth(3).waitFor();
   await site.click("button", "Copy ministat");
@@ -52,7 +52,7 @@ test("a trend is found, overlaid, zoomed and compared, by keyboard too", async (
   await site.shows("31 points");
   await page.reload();
   await site.click("link", "Compare these two");
-  await site.shows("The head is regressed.");
+  await site.shows("The head has regressed.");
   assert.match(page.url(), /base=c0&head=c30/);
 });
 

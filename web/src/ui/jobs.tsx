@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { send } from "../api/client.ts";
 import type { Job } from "../api/types";
-import { dateTime } from "../lib/format.ts";
+import { dateTime, deviceLabel } from "../lib/format.ts";
 import { go } from "../lib/location.ts";
 import { Badge, CommitLink, JobLink } from "./labels.tsx";
 import { Table } from "./layout.tsx";
@@ -50,7 +50,7 @@ export function JobTable({ jobs }: { jobs: Job[] }): VNode {
             {job.commit && <CommitLink id={job.commit.id} project={job.project} />}{" "}
             {job.commit?.dirty && "dirty"}
           </td>
-          <td>{job.device?.name}</td>
+          <td>{job.device && deviceLabel(job.device)}</td>
           <td class="nowrap">{dateTime(job.created_at)}</td>
           <td>
             <JobStatus job={job} />

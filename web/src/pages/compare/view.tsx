@@ -19,6 +19,12 @@ import { Action, Empty } from "../../ui/states.tsx";
 import { Forest } from "./forest.tsx";
 
 const verdicts = ["regressed", "inconclusive", "improved", "same"] as const;
+const findings = {
+  regressed: "The head has regressed.",
+  inconclusive: "The measurements do not settle it.",
+  improved: "The head has improved.",
+  same: "Nothing has changed by more than the threshold.",
+};
 const formats = { ministat: "ministat", "shader-db": "shader-db", markdown: "Markdown" };
 
 /** The text is shown as well, since a page on plain HTTP may not write to the clipboard. */
@@ -74,9 +80,7 @@ export function ComparisonView({
     <>
       <Card>
         <p class="row lead">
-          <strong>
-            The head is {comparison.verdict === "same" ? "the same" : comparison.verdict}.
-          </strong>
+          <strong>{findings[comparison.verdict]}</strong>
           {verdicts.map(
             (word) => counts[word] > 0 && <Badge key={word} word={word} count={counts[word]} />,
           )}

@@ -40,6 +40,7 @@ function optionsOf({ columns, unit, byTime }: ChartProps, width: number): uPlot.
   };
   const commitAxis: uPlot.Axis = {
     space: 110,
+    size: 30,
     incrs: [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000],
     values: (_, ticks) => ticks.map((index) => shortCommit(columns[index]?.key ?? "").slice(0, 14)),
   };

@@ -87,7 +87,10 @@ export function drawMarks(chart: uPlot, marks: Mark[]): void {
     ctx.stroke();
 
     const width = ctx.measureText(mark.text).width + 8 * ratio;
-    const from = x + width > bbox.left + bbox.width ? x - width : x;
+    const from =
+      x + width > bbox.left + bbox.width || (mark.text === "base" && x - width > bbox.left)
+        ? x - width
+        : x;
     if (
       written.some(
         (label) => label.row === mark.row && label.from < from + width && from < label.to,

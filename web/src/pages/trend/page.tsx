@@ -96,7 +96,7 @@ function ChangeTable({
   return (
     <Table
       titles={["At", "Verdict", ">Level", ">Change", ">95% interval", "Review"]}
-      rows={changes.toReversed()}
+      rows={changes.toReversed().toSorted((a, b) => Date.parse(b.time) - Date.parse(a.time))}
     >
       {(change) => (
         <tr key={change.id}>

@@ -15,10 +15,12 @@ function Readout({
   title,
   column,
   trends,
+  named,
 }: {
   title: string;
   column: Column;
   trends: Trend[];
+  named?: boolean;
 }): VNode {
   return (
     <div class="readout">
@@ -45,7 +47,7 @@ function Readout({
             <strong>{point ? quantity(point.value, series.unit) : "Not measured"}</strong>{" "}
             {point && spread(point.value, point.low, point.high)}{" "}
             {point && <JobLink id={point.job} />}{" "}
-            <span class="muted">{trends.length > 1 && seriesDevice(series)}</span>
+            <span class="muted">{named && seriesDevice(series)}</span>
           </div>
         );
       })}
@@ -131,6 +133,7 @@ export function TrendPlot({
         <Readout
           title={hovered === null ? "Newest" : "At"}
           column={columns[hovered ?? -1] ?? newest}
+          named={trends.length > 1}
           trends={trends}
         />
         {base && <Readout title={head ? "Base" : "Picked"} column={base} trends={trends} />}
