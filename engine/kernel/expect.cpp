@@ -115,9 +115,10 @@ Check make_check(Context& context, const core::Expectation& expectation,
       return get_number(type, &bytes[(i - first) * size_of(type)]);
     };
   }
-  check.end = first + context.scope.whole(expectation.count.value_or(std::int64_t(given)),
-                                          "the count of numbers to expect in " + row.name, 1,
-                                          std::min(given, row.count - first));
+  check.end =
+      first + context.scope.whole(expectation.count.value_or(static_cast<std::int64_t>(given)),
+                                  "the count of numbers to expect in " + row.name, 1,
+                                  std::min(given, row.count - first));
   return check;
 }
 

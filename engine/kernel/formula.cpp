@@ -95,7 +95,7 @@ class Scope::Parser {
   }
 
   std::string word() {
-    const auto end = std::ranges::find_if(
+    const auto* const end = std::ranges::find_if(
         rest_, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
     std::string name(rest_.begin(), end);
     rest_.remove_prefix(name.size());
@@ -148,7 +148,7 @@ class Scope::Parser {
   }
 
   Formula call(const std::string& name) {
-    const auto function = std::ranges::find(functions, name, &Function::name);
+    const auto* const function = std::ranges::find(functions, name, &Function::name);
     if (function == functions.end()) {
       std::vector<std::string_view> known;
       for (const Function& other : functions) known.push_back(other.name);

@@ -144,9 +144,10 @@ class Rewriter {
       if (i >= own && at.op == spv::OpTypeArray) {
         path[i] = checked(path[i], as_uint(at[2]), path[0]);
       } else if (i >= own && at.op == spv::OpTypeRuntimeArray && outer != 0) {
-        const Id block = i == 2 ? path[0]
-                                : emit(body_, spv::OpAccessChain, pointer(storage, outer),
-                                       {path.begin(), path.begin() + std::ptrdiff_t(i) - 1});
+        const Id block =
+            i == 2 ? path[0]
+                   : emit(body_, spv::OpAccessChain, pointer(storage, outer),
+                          {path.begin(), path.begin() + static_cast<std::ptrdiff_t>(i) - 1});
         const auto member = static_cast<std::uint32_t>(module_.constant(path[i - 1]));
         path[i] =
             checked(path[i], emit(body_, spv::OpArrayLength, uint_, {block, member}), path[0]);
@@ -155,7 +156,7 @@ class Rewriter {
           std::exchange(type, at[at.op == spv::OpTypeStruct ? 1 + module_.constant(path[i]) : 1]);
     }
     Words words{chain[0], chain[1], chain[2]};
-    words.insert(words.end(), path.begin() + std::ptrdiff_t(own), path.end());
+    words.insert(words.end(), path.begin() + static_cast<std::ptrdiff_t>(own), path.end());
     paths_[chain[1]] = std::move(path);
     return words;
   }

@@ -25,7 +25,7 @@ class Uses {
       const Id function = pending_.back();
       pending_.pop_back();
       if (!seen.insert(function).second) continue;
-      for (auto* one = &module.definition(function); one->op != spv::OpFunctionEnd; ++one) {
+      for (const auto* one = &module.definition(function); one->op != spv::OpFunctionEnd; ++one) {
         note(*one);
       }
     }
@@ -76,39 +76,52 @@ class Uses {
       case spv::OpPtrAccessChain:
       case spv::OpCopyObject:
       case spv::OpImageTexelPointer:
-        return derive(one);
+        derive(one);
+        break;
       case spv::OpLoad:
-        if (module_.definition(one[0]).op == spv::OpTypeImage) return derive(one);
-        return access(one[2], true, false);
+        if (module_.definition(one[0]).op == spv::OpTypeImage) {
+          derive(one);
+        } else {
+          access(one[2], true, false);
+        }
+        break;
       case spv::OpArrayLength:
         use_of(one[2]);
         return;
       case spv::OpAtomicLoad:
       case spv::OpCooperativeMatrixLoadKHR:
       case spv::OpCooperativeMatrixLoadTensorNV:
-        return access(one[2], true, false);
+        access(one[2], true, false);
+        break;
       case spv::OpCopyMemory:
         access(one[1], true, false);
-        return access(one[0], false, true);
+        access(one[0], false, true);
+        break;
       case spv::OpStore:
         access(one[1], true, true);
-        return access(one[0], false, true);
+        access(one[0], false, true);
+        break;
       case spv::OpAtomicStore:
       case spv::OpImageWrite:
       case spv::OpCooperativeMatrixStoreKHR:
       case spv::OpCooperativeMatrixStoreTensorNV:
-        return access(one[0], false, true);
+        access(one[0], false, true);
+        break;
       case spv::OpFunctionCall:
         pending_.push_back(one[2]);
-        return hand_on(one, 3);
+        hand_on(one, 3);
+        break;
       case spv::OpExtInst:
         if (module_.definition(one[2]).text(1).starts_with("NonSemantic.")) return;
-        return hand_on(one, 4);
+        hand_on(one, 4);
+        break;
       case spv::OpReturnValue:
-        return hand_on(one, 0);
+        hand_on(one, 0);
+        break;
       case spv::OpSelect:
       case spv::OpPhi:
-        return hand_on(one, 2);
+        hand_on(one, 2);
+        break;
       default:
         if (std::string_view(spv::OpToString(one.op)).starts_with("OpAtomic")) {
           access(one[2], true, true);

@@ -97,26 +97,30 @@ Module::Module(const Spirv& code, const std::map<std::uint32_t, Bytes>& speciali
     spv::HasResultAndType(one.op, &has_result, &has_type);
     if (has_result) defined_at_[one[has_type ? 1 : 0]] = instructions_.size();
     instructions_.push_back(one);
-    if (one.op == spv::OpName) {
-      names_[{one[0], whole}] = one.text(1);
-    } else if (one.op == spv::OpMemberName) {
-      names_[{one[0], one[1]}] = one.text(2);
-    } else if (one.op == spv::OpDecorate) {
-      decorations_[{one[0], whole, one[1]}] = one.size() > 2 ? one[2] : 0;
-    } else if (one.op == spv::OpMemberDecorate) {
-      decorations_[{one[0], one[1], one[2]}] = one.size() > 3 ? one[3] : 0;
-    } else if (one.op == spv::OpGroupDecorate || one.op == spv::OpGroupMemberDecorate) {
-      const std::vector<decltype(decorations_)::value_type> group(
-          decorations_.lower_bound({one[0], whole, 0}),
-          decorations_.lower_bound({one[0] + 1, 0, 0}));
-      const std::size_t step = one.op == spv::OpGroupDecorate ? 1 : 2;
-      for (std::size_t i = 1; i < one.size(); i += step) {
-        for (const auto& [key, value] : group) {
-          decorations_[{one[i], step == 1 ? whole : one[i + 1], std::get<2>(key)}] = value;
-        }
-      }
-    } else if (one.op >= spv::OpConstantTrue && one.op <= spv::OpSpecConstantOp) {
+    annotate(one);
+    if (one.op >= spv::OpConstantTrue && one.op <= spv::OpSpecConstantOp) {
       evaluate(one, specialization);
+    }
+  }
+}
+
+void Module::annotate(const Instruction& one) {
+  if (one.op == spv::OpName) {
+    names_[{one[0], whole}] = one.text(1);
+  } else if (one.op == spv::OpMemberName) {
+    names_[{one[0], one[1]}] = one.text(2);
+  } else if (one.op == spv::OpDecorate) {
+    decorations_[{one[0], whole, one[1]}] = one.size() > 2 ? one[2] : 0;
+  } else if (one.op == spv::OpMemberDecorate) {
+    decorations_[{one[0], one[1], one[2]}] = one.size() > 3 ? one[3] : 0;
+  } else if (one.op == spv::OpGroupDecorate || one.op == spv::OpGroupMemberDecorate) {
+    const std::vector<decltype(decorations_)::value_type> group(
+        decorations_.lower_bound({one[0], whole, 0}), decorations_.lower_bound({one[0] + 1, 0, 0}));
+    const std::size_t step = one.op == spv::OpGroupDecorate ? 1 : 2;
+    for (std::size_t i = 1; i < one.size(); i += step) {
+      for (const auto& [key, value] : group) {
+        decorations_[{one[i], step == 1 ? whole : one[i + 1], std::get<2>(key)}] = value;
+      }
     }
   }
 }

@@ -69,8 +69,9 @@ class Module {
   const Instruction& entry_point(const std::string& name) const;
 
  private:
-  void evaluate(const Instruction& instruction, const std::map<std::uint32_t, Bytes>& given);
-  std::optional<std::uint64_t> operate(const Instruction& instruction) const;
+  void annotate(const Instruction& one);
+  void evaluate(const Instruction& one, const std::map<std::uint32_t, Bytes>& given);
+  std::optional<std::uint64_t> operate(const Instruction& one) const;
 
   const Spirv& code_;
   std::vector<Instruction> instructions_;
