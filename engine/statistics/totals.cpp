@@ -14,7 +14,7 @@ namespace {
 
 core::Result total_of(const std::vector<const core::Result*>& parts) {
   core::Result total;
-  static_cast<core::Quantity&>(total) = *parts.front();
+  static_cast<core::Quantity&>(total) = static_cast<const core::Quantity&>(*parts.front());
   total.benchmark = "total";
   total.params = {{"shaders", std::ssize(parts)}};
   total.side = parts.front()->side;
