@@ -74,6 +74,8 @@ struct Plan {
   double precision_floor = 0;
   /// Without it the size is always 1, and there is no calibration and no scaling check.
   std::optional<SizeRange> sizes;
+  /// Samples last this many times the usual target, for a kernel that is slow to start and end.
+  double stretch = 1;
   double work_per_size = 1;  ///< Operations, bytes or whatever else the metrics count.
 
   /// Filled with `poison` before the sample that is verified.

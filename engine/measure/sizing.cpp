@@ -102,7 +102,7 @@ core::Error does_not_scale(const std::string& evidence) {
 
 /// Grows the variant until it reaches the target or `max`. Returns the last samples.
 Samples calibrate(Sampler& sampler, Variant& variant, std::uint32_t max) {
-  const double target = target_ns(sampler);
+  const double target = variant.subject->plan->stretch * target_ns(sampler);
   // The first dispatch may include the driver's code generation.
   variant.expected_ns = sampler.sample({&variant, 1}).ns[0];
   while (true) {
@@ -136,7 +136,7 @@ Sizing choose_size(Sampler& sampler, ClockGuard& guard, Subject& subject,
       throw does_not_scale(std::format(
           "even at size {} it takes little more time than an empty dispatch", variant.size));
     }
-    const double target = target_ns(sampler);
+    const double target = subject.plan->stretch * target_ns(sampler);
     if (earlier && std::cmp_greater_equal(*earlier, range.min) &&
         std::cmp_less_equal(*earlier, range.max)) {
       const Variant kept = resized(variant, static_cast<std::uint32_t>(*earlier));

@@ -172,6 +172,8 @@ void plan_mma(Builder& builder, const Arguments& arguments) {
 
   Plan& plan = builder.plan;
   plan.sizes = {1, 4096};
+  // Loading the operands and storing the total would take a percent of a usual sample on a GPU.
+  if (!device.is_cpu()) plan.stretch = 3;
   plan.work_per_size =
       2.0 * volume(shape) * unrolling.sums * unrolling.block_length * subgroups * groups;
   plan.timed = [=](const Trial& trial) {
