@@ -22,9 +22,9 @@ class Supervisor {
   Supervisor(Queue& queue, const WorkerOptions& options, std::promise<void>& enrolled)
       : shift_(queue, options), inventory_(options, shift_.worker), enrolled_(enrolled) {}
 
-  void run(const std::stop_token& stop, const std::stop_token& outer_stop) {
+  void run(const std::stop_token& own_stop, const std::stop_token& stop) {
+    const std::stop_callback on_own_stop(own_stop, [this] { shift_.halt(); });
     const std::stop_callback on_stop(stop, [this] { shift_.halt(); });
-    const std::stop_callback on_outer_stop(outer_stop, [this] { shift_.halt(); });
     try {
       do {
         look_after();
