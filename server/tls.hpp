@@ -4,7 +4,7 @@
 #include <memory>
 
 namespace boost::asio::ssl {
-class context;
+class context;  // NOLINT(readability-identifier-naming)
 }  // namespace boost::asio::ssl
 
 namespace vkdyno::server {
