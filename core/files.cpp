@@ -122,7 +122,7 @@ std::string plain_text(std::string_view bytes, std::string_view name) {
   std::string text;
   text.reserve(bytes.size());
   for (std::size_t i = 0; i < bytes.size(); ++i) {
-    if (bytes.substr(i, 2) != "\r\n") text += bytes[i];
+    if (bytes.substr(i, 2) != "\r\n") text += bytes[i] == '\r' ? '\n' : bytes[i];
   }
   return text;
 }

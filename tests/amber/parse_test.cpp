@@ -93,6 +93,10 @@ TEST_CASE("a script past a limit is refused before anything is allocated") {
       "bytes to compare", too_large);
 }
 
+TEST_CASE("a carriage return alone ends a line, so no comment swallows the script") {
+  CHECK(parsed("# one\rBUFFER b DATA_TYPE float DATA 1 END\r").storages.size() == 1);
+}
+
 TEST_CASE("END closes a shader only as a word of its own") {
   const std::string text = "#define BLEND 1\nint ENDS; // the END\n}";
   CHECK(parsed("SHADER compute c GLSL\n" + text + "END # of c").sources[0].text == text);
