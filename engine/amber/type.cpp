@@ -100,7 +100,7 @@ std::optional<Type> type_named(std::string_view name, Layout layout) {
     if (!matrix && (shape.size() != 4 || !shape.starts_with("vec"))) return std::nullopt;
     rows = count(shape.size() - 1);
     if (matrix) columns = count(3);
-    if (rows < 2 || rows > 4 || columns < (matrix ? 2 : 1) || columns > 4) return std::nullopt;
+    if (rows < 2 || rows > 4 || columns < (matrix ? 2U : 1U) || columns > 4) return std::nullopt;
     name = name.substr(open + 1, name.size() - open - 2);
   }
   const auto scalar = scalar_named(name);

@@ -115,7 +115,8 @@ TEST_CASE_FIXTURE(Scripts, "every sample of a timed line starts from the state i
   CHECK(plain.at(0).verified);
   CHECK_FALSE(plain.at(1).verified);
 
-  for (const auto& [index, after] : {std::pair(0, 6U), std::pair(1, 17U)}) {
+  for (std::size_t index = 0; index < 2; ++index) {
+    const std::uint32_t after = index == 0 ? 6 : 17;
     tasks[index] = edited(tasks[index], [after](Plan& plan) {
       plan.verify = [after](const Trial&, Output& output) {
         CHECK(output.words({0, 0, 8}) == std::vector{after, 5U});
