@@ -30,6 +30,12 @@ class Measurement {
 
   bool takes_samples() const { return !plan_.probe; }
 
+  /// Those of a built-in that still takes samples. Nobody else's are built before their turn.
+  std::span<const Program> trusted_programs() const {
+    if (finished_ || task_.definition == 0 || !takes_samples()) return {};
+    return plan_.workload.programs;
+  }
+
   /// run_round() in steps, so that two cases that take samples can share a round. Each fails as
   /// that does.
   std::optional<Subject> begin_round(Sampler& sampler, ClockGuard& guard, std::mt19937_64& random);

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "engine/measure/lineup.hpp"
+#include "engine/measure/precompile.hpp"
 #include "engine/process/child.hpp"
 
 namespace vkdyno::engine {
@@ -120,9 +121,33 @@ class RoundLoop {
     }
   }
 
+  void fill_driver_cache(const std::vector<Entrant>& side) {
+    constexpr std::size_t worthwhile = 16;
+    std::vector<Program> programs;
+    for (const Entrant& entrant : side) {
+      std::ranges::copy(entrant.measurement->trusted_programs(), std::back_inserter(programs));
+    }
+    if (programs.size() < worthwhile) return;
+    Station& station = *side.front().station;
+    Gpu& gpu = station.sampler().gpu();
+    // lavapipe compiles at the first dispatch.
+    if (gpu.info().is_cpu()) return;
+    announce("compiling pipelines");
+    try {
+      precompile(gpu, programs);
+    } catch (const core::Error&) {
+      // The case that caused it will fail in its own turn, by its own name.
+      station.release();
+    }
+  }
+
   void run_round(std::vector<Lineup*> pending) {
     ++progress_.round;
     progress_.done = progress_.total - static_cast<int>(pending.size());
+    // Two runners are alive at a time, and NVIDIA's driver gives each a cache of its own.
+    if (progress_.round <= 2) {
+      for (const std::vector<Entrant>& side : sides_) fill_driver_cache(side);
+    }
     std::ranges::shuffle(pending, random_);
     for (Lineup* lineup : pending) {
       announce(lineup->label());

@@ -11,6 +11,7 @@
 #include "engine/vulkan/features.hpp"
 #include "engine/vulkan/identity.hpp"
 #include "engine/vulkan/limits.hpp"
+#include "engine/vulkan/parallel.hpp"
 #include "engine/vulkan/pipeline.hpp"
 #include "engine/vulkan/statistics.hpp"
 
@@ -66,9 +67,9 @@ class Device final : public Gpu {
 
   Slot load(const Workload& workload) override {
     Loaded& loaded = load_resources(workload);
-    for (const Program& program : workload.programs) {
-      loaded.pipelines.emplace_back(device_, program, loaded, info_.max_push_bytes);
-    }
+    loaded.pipelines = in_parallel(workload.programs.size(), [&](std::size_t i) {
+      return Pipeline(device_, workload.programs[i], loaded, info_.max_push_bytes);
+    });
     messages_.require_valid();
     return last_slot_;
   }

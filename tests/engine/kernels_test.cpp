@@ -87,7 +87,7 @@ TEST_CASE_FIXTURE(Checking, "0.1 + 0.2 is as right as each tactic promises") {
 }
 
 TEST_CASE_FIXTURE(Checking, "a tactic's error past its bound fails, and f64 has no tactic") {
-  check_caught({"intrinsic/sqrt"}, "float(result.x)", "float(result.x) * 1.0001");
+  check_caught({"intrinsic/sqrt"}, "results[i] =", "results[i] = 1.0001 *");
   CHECK(run_selected("alu/mul{type=f64,tactic=speed}").results.at(0).reason ==
         "a tactic applies to f32, not to f64");
 }

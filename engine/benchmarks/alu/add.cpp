@@ -3,14 +3,13 @@
 namespace vkdyno::engine {
 namespace {
 
-void plan_add(Builder& builder, Chains chains) {
+void plan_add(Builder& builder, const Chains& chains) {
   if (chains.number.kind == Number::integer) {
     plan_turns(builder, chains, IntegerTurn{"x + y", [](auto x, auto y, auto) { return x + y; }});
     return;
   }
   plan_error(builder, chains, {"x + y", [](auto x, auto y, auto) { return x + y; }});
-  // With one operand negated the pair stays bounded. Without `precise` its terms would cancel.
-  chains.precise = true;
+  // With one operand negated the pair stays bounded.
   plan_turns(builder, chains, RealTurn{{"y - x", [](auto x, auto y, auto) { return y - x; }}});
 }
 

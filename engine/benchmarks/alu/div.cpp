@@ -9,7 +9,7 @@ std::uint64_t add_quotient(std::uint64_t x, std::uint64_t y, std::uint64_t mask)
   return x + static_cast<std::uint64_t>(static_cast<std::int64_t>(y) / divisor);
 }
 
-void plan_div(Builder& builder, Chains chains) {
+void plan_div(Builder& builder, const Chains& chains) {
   if (chains.number.kind == Number::integer) {
     plan_turns(
         builder, chains,
@@ -17,8 +17,9 @@ void plan_div(Builder& builder, Chains chains) {
     return;
   }
   // Otherwise the numerator would be merged into the next step, leaving only a reciprocal.
-  chains.precise = true;
-  plan_function(builder, chains, {"k / y", [](auto, auto y, auto k) { return k / y; }});
+  Chains precise = chains;
+  precise.precise = true;
+  plan_function(builder, precise, {"k / y", [](auto, auto y, auto k) { return k / y; }});
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 namespace vkdyno::engine {
 namespace {
 
-void plan_fma(Builder& builder, Chains chains) {
+void plan_fma(Builder& builder, const Chains& chains) {
   if (chains.number.kind == Number::integer) {
     plan_turns(builder, chains,
                IntegerTurn{"y * k + x", [](auto x, auto y, auto k) { return y * k + x; }, 2});

@@ -3,15 +3,13 @@
 namespace vkdyno::engine {
 namespace {
 
-void plan_mul(Builder& builder, Chains chains) {
+void plan_mul(Builder& builder, const Chains& chains) {
   if (chains.number.kind == Number::integer) {
     plan_turns(builder, chains, IntegerTurn{"x * y", [](auto x, auto y, auto) { return x * y; }});
     return;
   }
   const Formula product{"y * k", [](auto, auto y, auto k) { return y * k; }};
   plan_error(builder, chains, product);
-  // Without `precise` the factors would be multiplied with each other, outside the loop.
-  chains.precise = true;
   plan_turns(builder, chains, RealTurn{product, 2, -0.5});
 }
 

@@ -9,11 +9,12 @@ layout(binding = 0) writeonly buffer Results { uint results[]; };
 layout(binding = 1) writeonly buffer Stored { uint stored[]; };
 layout(push_constant) uniform Push { uint iterations, lanes_taken, always, never; };
 
-#define CHANGED(x) ((x ^ x >> 15) * 0x85EBCA6Bu)
+// Long enough that a compiler jumps over it. A few instructions would be predicated instead.
+#define CHANGE(x) TIMES_4(x = (x ^ x >> 15) * 0x85EBCA6Bu; x = (x ^ x >> 15) * 0x85EBCA6Bu;)
 #ifdef SELECT
-#define DECIDE x = mix(x, CHANGED(x), x > limit);
+#define DECIDE { uint changed = x; CHANGE(changed) x = mix(x, changed, x > limit); }
 #else
-#define DECIDE [[dont_flatten]] if (x > limit) { x = CHANGED(x); stored[invocation] = x; }
+#define DECIDE [[dont_flatten]] if (x > limit) { CHANGE(x) stored[invocation] = x; }
 #endif
 
 void main() {

@@ -16,7 +16,9 @@ Ending follow(std::uint32_t seed, std::uint32_t limit, std::uint32_t iterations)
   std::uint32_t& x = ending.x;
   for (std::uint32_t i = 0; i < iterations * steps; ++i) {
     x = x * 0x2C9277B5U + 1;
-    if (x > limit) ending.stored = x = (x ^ x >> 15U) * 0x85EBCA6BU;
+    if (x <= limit) continue;
+    for (int j = 0; j < 8; ++j) x = (x ^ x >> 15U) * 0x85EBCA6BU;
+    ending.stored = x;
   }
   return ending;
 }
@@ -59,7 +61,7 @@ void add_branch_condition(Benchmarks& all) {
   const std::vector<core::Scalar> modes{"throughput", "latency"};
   all.push_back({
       .name = "branch/if",
-      .summary = "A multiply-add, then a branch round three more operations and a store, which "
+      .summary = "A multiply-add, then a branch round 24 more operations and a store, which "
                  "keeps it from becoming a select. All that is counted as one operation.",
       .params = params,
       .metrics = mode_metrics("OP/s"),

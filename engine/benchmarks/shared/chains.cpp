@@ -100,8 +100,9 @@ void plan_error(Builder& builder, const Chains& chains, const Formula& formula) 
   for (std::uint32_t i = 0; i < 3 * probes; ++i) {
     plan.workload.buffers[operands.buffer].data += bytes_of(operand(i));
   }
-  const auto program = builder.program("shared/error.comp", {operands, results},
-                                       chains.defines(builder, formula.glsl));
+  Defines defines = chains.defines(builder, formula.glsl);
+  if (chains.number.family == "f16") defines["HALF"] = "1";
+  const auto program = builder.program("shared/error.comp", {operands, results}, defines);
   plan.set_up = {Fill{results, poison}, Dispatch{program, {probes / 64, 1, 1}}};
   plan.observers["error"] = [=, bound = chains.bound(formula)](const Reading&, Output& output) {
     return largest_error(formula, output.words(results), bound);
@@ -109,7 +110,7 @@ void plan_error(Builder& builder, const Chains& chains, const Formula& formula) 
 }
 
 Benchmark arithmetic_benchmark(std::string name, std::string summary,
-                               void (*plan)(Builder&, Chains)) {
+                               void (*plan)(Builder&, const Chains&)) {
   const std::vector<core::Scalar> types{"f32",      "f16", "f64", "bf16", "f16_f32",
                                         "bf16_f32", "i16", "i32", "i64"};
   core::ParamInfo tactic = tactic_parameter();

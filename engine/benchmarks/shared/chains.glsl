@@ -10,10 +10,8 @@
 #define EACH(macro) macro(0)
 #elif CHAINS == 2
 #define EACH(macro) macro(0) macro(1)
-#elif CHAINS == 4
-#define EACH(macro) macro(0) macro(1) macro(2) macro(3)
 #else
-#define EACH(macro) macro(0) macro(1) macro(2) macro(3) macro(4) macro(5) macro(6) macro(7)
+#define EACH(macro) macro(0) macro(1) macro(2) macro(3)
 #endif
 
 // Where the random numbers of an invocation's chain begin.

@@ -53,6 +53,6 @@ void plan_error(Builder& builder, const Chains& chains, const Formula& formula);
 
 /// An alu/* benchmark with all types, modes, widths and tactics, and its usual cases in `full`.
 Benchmark arithmetic_benchmark(std::string name, std::string summary,
-                               void (*plan)(Builder&, Chains));
+                               void (*plan)(Builder&, const Chains&));
 
 }  // namespace vkdyno::engine

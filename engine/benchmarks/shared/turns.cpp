@@ -14,7 +14,10 @@ constexpr std::uint32_t y_offset = 1024;
 /// slow to compile so many.
 std::uint32_t unrolling(const Builder& builder, const Chains& chains) {
   if (chains.layout.latency) return 256;
-  return builder.device().is_cpu() ? 16 : 256;
+  if (builder.device().is_cpu()) return 16;
+  // These run at half the rate or less, which leaves room for the loop between them.
+  const bool slow = chains.number.kind == Number::integer || chains.number.bits > 24;
+  return slow ? 64 : 256;
 }
 
 struct Turns {
@@ -60,10 +63,16 @@ Result follow(const Chains& chains, std::uint32_t seed, std::uint32_t iterations
 
 }  // namespace
 
-void plan_turns(Builder& builder, const Chains& chains, const RealTurn& turn) {
+void plan_turns(Builder& builder, Chains chains, const RealTurn& turn) {
+  // Or the compiler could cancel terms, and multiply factors with each other outside the loop.
+  chains.precise = true;
+  // Two chains fill a GPU's f32 units, and make half the code. Two halves share one such unit.
+  if (chains.number.family == "f32" && !builder.device().is_cpu()) {
+    chains.count = std::max(chains.count / 2, 1U);
+  }
   Defines defines = chains.defines(builder, turn.formula.glsl);
-  if (chains.precise && turn.rounds) {
-    // NVIDIA's driver is slow with `precise` push constants, and `precise` forbids folding these.
+  if (turn.rounds) {
+    // With push constants in their place, an H100 loses a seventh of its f64 rate.
     defines["FIRST_OPERAND"] = std::format("SCALAR({:#})", turn.a);
     defines["SECOND_OPERAND"] = std::format("SCALAR({:#})", turn.b);
   }

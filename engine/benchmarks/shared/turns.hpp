@@ -16,7 +16,8 @@ struct RealTurn {
   bool rounds = false;    ///< Otherwise every result is exact, at any precision.
 };
 
-void plan_turns(Builder& builder, const Chains& chains, const RealTurn& turn);
+/// The chains are `precise`, whatever the tactic.
+void plan_turns(Builder& builder, Chains chains, const RealTurn& turn);
 
 struct IntegerTurn {
   std::string glsl;

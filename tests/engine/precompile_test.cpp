@@ -1,0 +1,42 @@
+#include "engine/measure/precompile.hpp"
+
+#include <stdexcept>
+
+#include "engine/benchmarks/benchmark.hpp"
+#include "engine/compiler/compiler.hpp"
+#include "engine/runner/runner.hpp"
+#include "engine/vulkan/parallel.hpp"
+#include "tests/engine/support.hpp"
+#include "tests/support/checks.hpp"
+
+namespace vkdyno::test {
+namespace {
+
+using namespace engine;
+
+TEST_CASE_FIXTURE(Lavapipe, "pipelines are built ahead without their buffers, and validly") {
+  turn_on_validation(setup);
+  Runner runner(setup, {});
+  runner.open(device);
+  Compiler compiler(setup, {});
+  std::vector<Program> programs;
+  for (const Task& task : builtin_tasks(std::vector<core::Work>{{"quick"}, {"branch/*"}})) {
+    const Plan plan =
+        task.plan(runner.info(), [&](const Shader& shader) { return compiler.compile(shader); });
+    programs.insert(programs.end(), plan.workload.programs.begin(), plan.workload.programs.end());
+  }
+  CHECK_NOTHROW(precompile(runner, programs));
+  programs.back().entry = "absent";
+  CHECK_THROWS(precompile(runner, programs));
+}
+
+TEST_CASE("work on all cores keeps its order, and passes on an error") {
+  const auto squares = in_parallel(100, [](std::size_t i) { return i * i; });
+  REQUIRE(squares.size() == 100);
+  for (std::size_t i = 0; i < squares.size(); ++i) CHECK(squares[i] == i * i);
+  const auto failing = [](std::size_t i) { return i == 77 ? throw std::range_error("77") : i; };
+  CHECK_THROWS_WITH(in_parallel(100, failing), "77");
+}
+
+}  // namespace
+}  // namespace vkdyno::test
