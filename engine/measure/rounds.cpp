@@ -15,9 +15,10 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// A noisy device may never reach the precision, and must not make users wait for it.
+/// A noisy device may never reach the precision, and must not make users wait for it. In a large
+/// job the last few cases would otherwise spend the allowance of all the others.
 core::Seconds default_budget(std::size_t cases) {
-  return core::Seconds(5 + 0.15 * static_cast<double>(cases));
+  return core::Seconds(std::min(5 + 0.15 * static_cast<double>(cases), 40.0));
 }
 
 std::vector<core::Case> cases_of(std::span<const Task> tasks) {
