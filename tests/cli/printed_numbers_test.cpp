@@ -8,8 +8,9 @@ using vkdyno::cli::read_printed_numbers;
 using Values = std::vector<double>;
 
 TEST_CASE("bare numbers are one series, however the lines end") {
-  for (const char* text : {"1.5\n2\n", "1.5\r\n\r\n+2", "\xEF\xBB\xBF 1.5\t\n2e0", "1.5 2\n",
-                           "1.5\t2", "1.5, 2", "warming up\n1.5\nrun 2 of 2\n2\n"}) {
+  for (const char* text :
+       {"1.5\n2\n", "1.5\r\n\r\n+2", "\xEF\xBB\xBF 1.5\t\n2e0", "1.5 2\n", "1.5\t2",
+        "[### ]\r1.5\r2", "1.5, 2", "warming up\n1.5\nrun 2 of 2\n2\n"}) {
     CAPTURE(text);
     const auto all = read_printed_numbers(text);
     CHECK(all.size() == 1);

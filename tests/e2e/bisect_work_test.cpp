@@ -1,0 +1,123 @@
+
+#include "cli/values.hpp"
+#include "core/disk.hpp"
+#include "core/page.hpp"
+#include "tests/e2e/harness/daemon.hpp"
+#include "tests/e2e/harness/history.hpp"
+#include "tests/support/checks.hpp"
+
+namespace vkdyno::test {
+namespace {
+
+/// Its time goes by `STEPS`.
+constexpr const char* mixer = R"(#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "steps.glsl"
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Data { uint data[]; };
+void main() {
+  uint x = data[gl_GlobalInvocationID.x];
+  for (uint i = 0; i < STEPS; ++i) x = (x ^ (x >> 7)) * 2654435761u + i;
+  data[gl_GlobalInvocationID.x] = x;
+}
+)";
+
+/// Ten times, since a loaded machine makes lavapipe's times very noisy.
+std::string steps(bool slow) {
+  return std::format("#define STEPS {}\n", slow ? 3000 : 300);
+}
+
+Arguments small(Arguments arguments) {
+  arguments.insert(arguments.end(), {"--invocations", "4096", "--json"});
+  return arguments;
+}
+
+auto count_of(const core::Bisection& bisection, const auto& wanted) {
+  return std::ranges::count_if(bisection.observations, wanted);
+}
+
+}  // namespace
+
+TEST_CASE("of 64 commits, a few of which do not compile, the one that slows a shader is found") {
+  Sandbox sandbox;
+  const auto ids = make_history(sandbox, 64, [](int commit) {
+    const bool broken = commit == 16 || commit == 31 || commit == 32 || commit == 48;
+    return Files{
+        {"shaders/mix.comp", std::format("{}// {}\n{}", mixer, commit, broken ? "oops" : "")},
+        {"shaders/steps.glsl", steps(commit >= 41)}};
+  });
+  const auto run = sandbox.vkdyno(bisect_all(sandbox, small({"shaders/mix.comp"})));
+  const core::Bisection found = bisection_of(run);
+  CHECK_MESSAGE(found.culprit == ids[41], run.out);
+  CHECK(run.status == 1);
+  CHECK(found.step->change > 1);
+  CHECK(count_of(found, [](const auto& seen) { return seen.skip; }) > 0);
+  CHECK(contains(run.err, "mix.comp:1"));
+}
+
+TEST_CASE("a daemon runs the jobs, identical shaders are not measured again, and no trend grows") {
+  Daemon daemon;
+  const auto ids = make_history(daemon, 16, [](int commit) {
+    return Files{
+        {"mix.comp", mixer}, {"steps.glsl", steps(commit >= 5)}, {"notes", std::to_string(commit)}};
+  });
+  const auto found = bisection_of(daemon.vkdyno(bisect_all(daemon, small({"mix.comp"}))));
+  CHECK(found.culprit == ids[5]);
+  for (const auto& seen : found.observations) {
+    CHECK(seen.value.has_value() == (seen.index == 0 || seen.index == 15 || seen.same_as.empty()));
+  }
+  CHECK(count_of(found, [](const auto& seen) { return !seen.same_as.empty(); }) >= 3);
+  CHECK(daemon.get("bisections/1").as<core::Bisection>().culprit == ids[5]);
+  CHECK(!daemon.get("jobs").as<core::Page<core::Job>>().items.empty());
+  CHECK(daemon.get("compare?base=" + ids[0] + "&head=" + ids[15]).status == 404);
+
+  const auto same =
+      daemon.vkdyno(small({"bisect", ids[6], ids[9], "mix.comp", "--work-dir", "work"}));
+  CHECK(bisection_of(same).summary == "The two ends have the same workload.");
+
+  // Bots of their own report paired jobs, all against one base.
+  daemon.post("bisections", core::to_json(core::BisectionRequest{{.metric = found.metric}, ids}))
+      .successful_body();
+  const auto report = [&](int job) {
+    const std::string head = daemon.job(job).request->head->commit->id;
+    return daemon.post("bisections/3/observations",
+                       std::format(R"({{"commit": "{}", "job": {}}})", head, job));
+  };
+  report(1).successful_body();
+  CHECK(daemon.get("bisections/3").as<core::Bisection>().observations.at(0).value > 2);
+  const auto last = daemon.get("jobs?limit=1").as<core::Page<core::Job>>().items.at(0).id;
+  CHECK(contains(report(static_cast<int>(*last)).detail(),
+                 "but the bisection has ratios to commit " + ids[0]));
+}
+
+TEST_CASE("a build may leave the shader") {
+  Sandbox sandbox;
+  const auto ids = make_history(sandbox, 6, [](int commit) {
+    return Files{{"source", mixer}, {"steps.glsl", steps(commit >= 4)}};
+  });
+  const std::string build = R"(cp source "$VKDYNO_OUT/made.comp"; cp steps.glsl "$VKDYNO_OUT")";
+  const auto run = sandbox.vkdyno(bisect_all(sandbox, small({"made.comp", "--build", build})));
+  CHECK(bisection_of(run).culprit == ids[4]);
+}
+
+// Two builds of lavapipe differ too little to be told apart quickly on a loaded machine.
+TEST_CASE("a build may leave a driver, which is the one that loads") {
+  Sandbox sandbox;
+  const std::string lavapipe = core::read_file(cli::environment_value("VK_DRIVER_FILES"), 4096);
+  const auto ids = make_history(sandbox, 4, [&](int commit) {
+    const std::string missing = R"({"ICD": {"library_path": "./none.so", "api_version": "1.3.0"}})";
+    return Files{{"driver/icd.json", commit < 3 ? lavapipe : missing},
+                 {"driver/environment", commit < 2 ? "" : "LP_NATIVE_VECTOR_WIDTH=128"},
+                 {"mix.comp", mixer},
+                 {"steps.glsl", steps(false)}};
+  });
+  const auto up_to = [&](const std::string& bad) {
+    return sandbox.vkdyno(small({"bisect", ids[0], bad, "mix.comp", "--work-dir", "work", "--build",
+                                 R"(cp driver/* "$VKDYNO_OUT")", "--max-observations", "2"}));
+  };
+  CHECK(bisection_of(up_to(ids[1])).summary == "The two ends have the same workload.");
+  CHECK(bisection_of(up_to(ids[2])).observations.at(1).value > 0);
+  CHECK(contains(up_to(ids[3]).err, "BAD (" + ids[3].substr(0, 10) + ") cannot be measured"));
+}
+
+}  // namespace vkdyno::test
