@@ -84,8 +84,7 @@ void check_commits(std::vector<std::string>& commits) {
 }
 
 Bisection create_bisection(Connection& connection, const core::BisectionRequest& request) {
-  Bisection bisection;
-  static_cast<core::BisectionSubject&>(bisection) = static_cast<core::BisectionSubject>(request);
+  Bisection bisection{static_cast<const core::BisectionSubject&>(request)};
   bisection.created_at = bisection.updated_at = core::now();
   bisection.id =
       connection.insert("INSERT INTO bisections (project_id, state, status) VALUES (?, ?, '')",

@@ -20,10 +20,6 @@ constexpr std::size_t most_stations = 100;  // Four times what 100,000 commits n
 constexpr double most_confidence = 0.999;   // No model of noise is better than that.
 constexpr double gradual_share = 1.0 / 6;   // Of the whole change, in the largest step.
 
-const Station& less_measured(const Station& one, const Station& other) {
-  return other.values.size() < one.values.size() ? other : one;
-}
-
 double density(const Stretch& stretch) {
   return stretch.probability / static_cast<double>(stretch.size());
 }
@@ -53,49 +49,55 @@ class Search {
   }
 
   Finding run() && {
-    decide();
-    if (finding_.next && spent_) give_up(Doubt::budget);
-    finding_.confidence = std::min(finding_.confidence, most_confidence);
-    return std::move(finding_);
+    Finding finding = decide();
+    finding.confidence = std::min(finding.confidence, most_confidence);
+    return finding;
   }
 
  private:
   const std::vector<Station>& stations() const { return evidence_.stations; }
 
-  void ask(const Station& station) { finding_.next = station.first; }
+  const Station& less_measured(std::size_t one, std::size_t other) const {
+    return stations()[stations()[other].values.size() < stations()[one].values.size() ? other
+                                                                                      : one];
+  }
 
-  void give_up(Doubt doubt) {
+  Finding ask(std::size_t commit) {
+    if (spent_) return give_up(Doubt::budget);
+    finding_.next = commit;
+    return finding_;
+  }
+
+  Finding give_up(Doubt doubt) {
     finding_.state = BisectionState::ambiguous;
     finding_.doubt = doubt;
-    finding_.next.reset();
     finding_.confidence = 0;
-    if (!finding_.direction) return;
+    if (!finding_.direction) return finding_;
     for (const Stretch& stretch : finding_.suspects) finding_.confidence += stretch.probability;
+    return finding_;
   }
 
   /// The measurable ends agree. The change may still hide in skipped commits outside them.
-  void end_unchanged(double confidence) {
+  Finding end_unchanged(double confidence) {
     finding_.stretches.clear();
     if (stations().front().first > 0) finding_.stretches.push_back({1, stations().front().first});
     if (stations().back().last + 1 < evidence_.commits) {
       finding_.stretches.push_back({stations().back().last + 1, evidence_.commits - 1});
     }
     finding_.suspects = finding_.stretches;
-    if (!finding_.suspects.empty()) {
-      give_up(Doubt::skipped);
-      return;
-    }
+    if (!finding_.suspects.empty()) return give_up(Doubt::skipped);
     finding_.state = BisectionState::no_change;
     finding_.confidence = confidence;
+    return finding_;
   }
 
-  void decide() {
+  Finding decide() {
     if (stations().empty()) return give_up(Doubt::skipped);
     if (stations().size() == 1) return end_unchanged(1);
-    const Station& end = less_measured(stations().front(), stations().back());
-    if (end.values.size() < least_values) return ask(end);
+    const Station& end = less_measured(0, stations().size() - 1);
+    if (end.values.size() < least_values) return ask(end.first);
     for (const Station& station : stations()) {
-      if (station.values.empty()) return ask(station);
+      if (station.values.empty()) return ask(station.first);
     }
 
     const Posterior posterior = infer(stations(), margin());
@@ -107,9 +109,9 @@ class Search {
     if (within && (settings_.threshold || posterior.flat > 0.8)) {
       return end_unchanged(settings_.target_confidence);
     }
-    if (!differ) return ask(end);
+    if (!differ) return ask(end.first);
     finding_.direction = posterior.ends_difference > 0 ? core::Better::higher : core::Better::lower;
-    follow(posterior, focus_on_largest(posterior));
+    return follow(posterior, focus_on_largest(posterior));
   }
 
   double margin() const {
@@ -118,7 +120,7 @@ class Search {
     return fraction * std::abs(median_of_sorted(stations().front().values));
   }
 
-  void follow(const Posterior& posterior, const Focus& focus) {
+  Finding follow(const Posterior& posterior, const Focus& focus) {
     finding_.stretches.clear();
     for (std::size_t gap = 0; gap < focus.shares.size(); ++gap) {
       finding_.stretches.push_back(
@@ -132,16 +134,16 @@ class Search {
       return end_gradual(posterior);
     }
     const std::size_t gap = std::ranges::max_element(focus.shares) - focus.shares.begin();
-    const Station& flank = less_measured(stations()[gap], stations()[gap + 1]);
+    const Station& flank = less_measured(gap, gap + 1);
     const std::size_t both = stations()[gap].values.size() + stations()[gap + 1].values.size();
     const bool near = is_closed(evidence_, gap) && focus.shares[gap] > 0.5;
-    if (near && flank.values.size() < std::max(least_values, both / 4)) return ask(flank);
+    if (near && flank.values.size() < std::max(least_values, both / 4)) return ask(flank.first);
     if (near && focus.shares[gap] >= settings_.target_confidence) return end_at(posterior, gap);
     if (spent_ && several) return end_gradual(posterior);
-    finding_.next = most_telling(evidence_, focus, settings_.build_cost);
+    return ask(most_telling(evidence_, focus, settings_.build_cost));
   }
 
-  void end_at(const Posterior& posterior, std::size_t gap) {
+  Finding end_at(const Posterior& posterior, std::size_t gap) {
     const StepSize step = step_at(evidence_, posterior, gap);
     finding_.step = step.shift;
     finding_.elsewhere = step.elsewhere;
@@ -149,10 +151,11 @@ class Search {
     if (finding_.suspects.front().size() > 1) return give_up(Doubt::skipped);
     finding_.state = BisectionState::found;
     finding_.confidence = finding_.suspects.front().probability;
+    return finding_;
   }
 
   /// Each stretch gets its share of the change.
-  void end_gradual(const Posterior& posterior) {
+  Finding end_gradual(const Posterior& posterior) {
     double total = 0;
     for (std::size_t gap = 0; gap < posterior.gaps.size(); ++gap) {
       const double share = std::max(posterior.gaps[gap].rise / posterior.ends_difference, 0.0);
@@ -161,7 +164,7 @@ class Search {
     }
     for (Stretch& stretch : finding_.stretches) stretch.probability /= total;
     finding_.suspects = likeliest(finding_.stretches, settings_.target_confidence);
-    give_up(Doubt::gradual);
+    return give_up(Doubt::gradual);
   }
 
   Evidence evidence_;
