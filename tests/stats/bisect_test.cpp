@@ -84,8 +84,7 @@ TEST_CASE("of two steps the larger is named, and the rest is said to lie elsewhe
       REQUIRE(trial.named());
       CHECK(trial.finding.suspects.front().first == trial.culprits.front());
       CHECK(*trial.finding.step->change == doctest::Approx(0.14).scale(0).epsilon(0.2));
-      CHECK(trial.finding.elsewhere.value_or(0) ==
-            doctest::Approx(other / 100).scale(0).epsilon(0.4));
+      CHECK(std::abs(trial.finding.elsewhere.value_or(0) - other / 100) < 0.025);
     }
   }
   CHECK(Trials({.steps = {6, 6}}, 8, 1).mean(&Trial::right) == 1);
