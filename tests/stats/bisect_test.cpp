@@ -1,3 +1,5 @@
+#include <format>
+
 #include <doctest/doctest.h>
 
 #include "tests/stats/bisect_trials.hpp"
@@ -102,8 +104,8 @@ TEST_CASE("with no noise every place is found, whatever the values' size and sig
       {100, 101}, {0, 3}, {3, 0}, {-2, -1}, {1e-300, 1e100}, {1e9, 1e9 + 1}, {-1e100, 1e100}};
   for (const auto& [before, after] : levels) {
     for (std::size_t culprit = 1; culprit < 6; ++culprit) {
-      CAPTURE(before);
-      CAPTURE(culprit);
+      const std::string named = std::format("{} to {} at {}", before, after, culprit);
+      INFO(named);
       const auto finding = run(6, step_at(culprit, before, after)).first;
       REQUIRE(finding.state == BisectionState::found);
       CHECK(finding.suspects.front().first == culprit);
