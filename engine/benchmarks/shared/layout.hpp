@@ -38,7 +38,7 @@ struct Layout {
 
 /// Makes `reference(size, seed)` run only once for each pair of arguments in a job.
 template <class Reference>
-auto remembered(Reference reference) {
+auto remembered(const Reference& reference) {
   using Known = std::map<std::pair<std::uint32_t, std::uint32_t>, decltype(reference(0U, 0U))>;
   return [reference, known = std::make_shared<Known>()](std::uint32_t size, std::uint32_t seed) {
     const auto [entry, fresh] = known->try_emplace({size, seed});

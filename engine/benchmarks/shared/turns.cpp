@@ -104,10 +104,9 @@ void plan_turns(Builder& builder, const Chains& chains, const IntegerTurn& turn)
   const std::uint64_t k = UINT64_C(0x9E3779B97F4A7C15) >> spare | 1U;
   Defines defines = chains.defines(builder, turn.glsl);
   defines.insert(turn.defines.begin(), turn.defines.end());
-  const std::uint32_t unrolled = unrolling(builder, chains);
-  const Turns turns = add_turns(builder, chains, defines,
-                                turn.divides ? (chains.layout.latency ? 16 : 4) : unrolled,
-                                turn.operations, bytes_of(k));
+  std::uint32_t unrolled = unrolling(builder, chains);
+  if (turn.divides) unrolled = chains.layout.latency ? 16 : 4;
+  const Turns turns = add_turns(builder, chains, defines, unrolled, turn.operations, bytes_of(k));
   const auto reference = remembered([=](std::uint32_t size, std::uint32_t seed) {
     const auto fold = [&](std::uint64_t value) { return folded(value, bits); };
     return follow<std::uint32_t>(
