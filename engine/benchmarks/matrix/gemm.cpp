@@ -28,7 +28,6 @@ bool multiplies_f16(const MatrixShape& shape, const Component& sum) {
 struct Tiling {
   std::uint32_t tile_m;
   std::uint32_t tile_n;
-  std::uint32_t tile_k;
   std::uint32_t part_m;
   std::uint32_t part_n;
 
@@ -36,13 +35,15 @@ struct Tiling {
 
   /// The shader checks no bounds: everything must divide evenly.
   bool suits(const DeviceInfo& device, const MatrixShape& shape) const {
+    const std::uint32_t tile_k = 2 * shape.k;
     const std::uint32_t invocations =
         subgroups() * static_cast<std::uint32_t>(device.device.subgroup_size);
     const std::uint32_t at_once = 8 * invocations;
-    return invocations <= device.max_workgroup_size && at_once % tile_k == 0 &&
-           tile_m * tile_k % at_once == 0 && tile_n * tile_k % at_once == 0 &&
-           part_m % shape.m == 0 && part_n % shape.n == 0 && tile_k % shape.k == 0 &&
-           shape.n % 8 == 0 && shape.k % 8 == 0 &&
+    const bool moves_evenly = at_once % (8 * tile_k) == 0 && at_once % tile_n == 0 &&
+                              tile_m * tile_k % at_once == 0 && tile_n * tile_k % at_once == 0;
+    const bool multiplies_evenly = part_m % shape.m == 0 && part_n % shape.n == 0 &&
+                                   shape.n % 8 == 0 && shape.k % 8 == 0 && tile_k <= tile_n;
+    return moves_evenly && multiplies_evenly && invocations <= device.max_workgroup_size &&
            (tile_m + tile_n) * (2 * tile_k + 16) <= device.max_shared_bytes;
   }
 };
@@ -50,10 +51,10 @@ struct Tiling {
 /// The fastest first.
 std::vector<Tiling> tilings(const DeviceInfo& device, const Component& sum) {
   // A CPU device takes long to compile each product.
-  if (device.is_cpu()) return {{16, 32, 8, 16, 16}, {32, 32, 16, 16, 16}};
-  std::vector<Tiling> all{{128, 128, 64, 64, 64}, {128, 128, 32, 64, 64}, {64, 64, 32, 32, 32}};
+  if (device.is_cpu()) return {{16, 32, 8, 16}, {32, 32, 16, 16}};
+  std::vector<Tiling> all{{128, 256, 64, 64}, {128, 128, 64, 64}, {64, 64, 32, 32}};
   // Narrow sums leave registers for a larger tile.
-  if (sum.bytes == 2) all.insert(all.begin(), {256, 256, 32, 128, 64});
+  if (sum.bytes == 2) all.insert(all.begin(), {256, 256, 128, 64});
   return all;
 }
 
@@ -64,7 +65,7 @@ Kernel subgroup_kernel(const Builder& builder, const Component& sum) {
   for (const Tiling& tiling : tilings(device, sum)) {
     for (const MatrixShape& shape : shapes) {
       if (!multiplies_f16(shape, sum) || !tiling.suits(device, shape)) continue;
-      Kernel kernel{"matrix/gemm_subgroup.comp", tiling.tile_m, tiling.tile_n, tiling.tile_k,
+      Kernel kernel{"matrix/gemm_subgroup.comp", tiling.tile_m, tiling.tile_n, 2 * shape.k,
                     tiling.subgroups()};
       define_numbers(kernel.defines, {{"M", shape.m},
                                       {"N", shape.n},
@@ -119,6 +120,8 @@ void plan_gemm(Builder& builder, const Arguments& arguments) {
   const Component& sum = component(arguments.text("sum_type"));
   Kernel kernel = arguments.text("scope") == "subgroup" ? subgroup_kernel(builder, sum)
                                                         : workgroup_kernel(builder, sum, size);
+  const bool b_by_rows = arguments.text("b_layout") == "rows";
+  kernel.defines["B_BY_ROWS"] = b_by_rows ? "true" : "false";
   define_component(builder, kernel.defines, "SUM_TYPE", sum);
   define_numbers(kernel.defines, {{"SIZE", size},
                                   {"TILE_M", kernel.tile_m},
@@ -143,9 +146,12 @@ void plan_gemm(Builder& builder, const Arguments& arguments) {
     const double tolerance = std::ldexp(ulps * deviation, -std::min(sum.fraction_bits, 19));
     sum.expect(output, c, 64, tolerance, [&](std::uint32_t index) {
       const std::uint32_t row = index - index % size;
-      const std::uint32_t column = elements + index % size * size;
+      const std::uint32_t column = index % size;
       double total = 0;
-      for (std::uint32_t k = 0; k < size; ++k) total += element(row + k) * element(column + k);
+      for (std::uint32_t k = 0; k < size; ++k) {
+        const std::uint32_t in_b = b_by_rows ? k * size + column : column * size + k;
+        total += element(row + k) * element(elements + in_b);
+      }
       return total;
     });
   };
@@ -157,16 +163,18 @@ void add_matrix_gemm(Benchmarks& all) {
   all.push_back({
       .name = "matrix/gemm",
       .summary = "A tiled product of square f16 matrices of random numbers. A and the result are "
-                 "stored by rows, and B by columns.",
+                 "stored by rows.",
       .params = {power_of_two("size", "The matrices' side. Without it, 4096, or 256 on a CPU.", 256,
                               8192, std::nullopt),
                  choice("sum_type", "The type of the sums and the result.", {"f32", "f16"}),
+                 choice("b_layout", "How B is stored.", {"rows", "columns"}),
                  choice("scope",
                         "What holds a matrix: a `subgroup`, with VK_KHR_cooperative_matrix alone, "
                         "or a `workgroup`, with VK_NV_cooperative_matrix2.",
                         {"subgroup", "workgroup"})},
       .metrics = {{rate("throughput", "FLOP/s")}},
-      .suites = {{"full", {{"sum_type", {"f32", "f16"}}, {"scope", {"subgroup", "workgroup"}}}}},
+      .suites = {{"full", {{"sum_type", {"f32", "f16"}}, {"scope", {"subgroup", "workgroup"}}}},
+                 {"full", {{"b_layout", {"columns"}}}}},
       .plan = plan_gemm,
   });
 }

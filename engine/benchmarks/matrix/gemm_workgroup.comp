@@ -16,14 +16,19 @@ void main() {
   uint column = gl_WorkGroupID.x * TILE_N;
 
   SUM sum = SUM(0.0);
+  // The driver overlaps loads with products only within one iteration, so those are long.
   [[dont_unroll]] for (uint first = 0; first < SIZE; first += UNROLL * TILE_K) {
     [[unroll]] for (uint i = 0; i < UNROLL; ++i) {
       uint k = first + i * TILE_K;
       coopmat<float16_t, gl_ScopeWorkgroup, TILE_M, TILE_K, gl_MatrixUseA> a;
       coopmat<float16_t, gl_ScopeWorkgroup, TILE_K, TILE_N, gl_MatrixUseB> b;
       coopMatLoadTensorNV(a, all_a, 0, sliceTensorLayoutNV(square, row, TILE_M, k, TILE_K));
-      coopMatLoadTensorNV(b, all_b, 0, sliceTensorLayoutNV(square, column, TILE_N, k, TILE_K),
-                          transposed);
+      if (B_BY_ROWS) {
+        coopMatLoadTensorNV(b, all_b, 0, sliceTensorLayoutNV(square, k, TILE_K, column, TILE_N));
+      } else {
+        coopMatLoadTensorNV(b, all_b, 0, sliceTensorLayoutNV(square, column, TILE_N, k, TILE_K),
+                            transposed);
+      }
       sum = coopMatMulAdd(a, b, sum);
     }
   }
