@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <format>
 
 #include "engine/benchmarks/shared/component.hpp"

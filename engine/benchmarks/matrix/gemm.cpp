@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <format>
 
 #include "engine/benchmarks/shared/component.hpp"
@@ -39,7 +41,7 @@ struct Tiling {
     const std::uint32_t invocations =
         subgroups() * static_cast<std::uint32_t>(device.device.subgroup_size);
     const std::uint32_t at_once = 8 * invocations;
-    const bool moves_evenly = at_once % (8 * tile_k) == 0 && at_once % tile_n == 0 &&
+    const bool moves_evenly = at_once % tile_k == 0 && at_once % tile_n == 0 &&
                               tile_m * tile_k % at_once == 0 && tile_n * tile_k % at_once == 0;
     const bool multiplies_evenly = part_m % shape.m == 0 && part_n % shape.n == 0 &&
                                    shape.n % 8 == 0 && shape.k % 8 == 0 && tile_k <= tile_n;

@@ -38,7 +38,7 @@ uint part_column() { return gl_SubgroupID % (TILE_N / PART_N) * PART_N; }
 uint own_unit(uint units, uint pitch) {
   uint line = gl_LocalInvocationID.x / units;
   // Eight invocations store at once. Lines four apart fill the banks between them.
-  if (units == 4) line = (line & ~7u) | (line & 1u) << 2 | (line & 7u) >> 1;
+  if (units == 4 && GROUP_SIZE % 32 == 0) line = (line & ~7u) | (line & 1u) << 2 | (line & 7u) >> 1;
   return line * pitch + gl_LocalInvocationID.x % units;
 }
 

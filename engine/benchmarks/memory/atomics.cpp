@@ -26,6 +26,8 @@ void plan_atomics(Builder& builder, const Arguments& arguments) {
 
   Plan& plan = builder.plan;
   plan.sizes = {1, 16'384};
+  // How the counters fall on the cache's slices differs between rounds, and moves the rate a lot.
+  if (!shared && !contended) plan.precision_floor = 0.05;
   plan.work_per_size = 1.0 * invocations * additions_per_iteration;
   plan.timed = [=](const Trial& trial) {
     return Steps{Dispatch{program, {groups, 1, 1}, push(trial.size, contended ? 0U : ~0U)}};
