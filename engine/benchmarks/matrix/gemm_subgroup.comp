@@ -97,6 +97,8 @@ void main() {
   barrier();
   take(0);
 
+  // The products that run beside share() and fetch(), as tuned on an H100. The rest hide take().
+  const uint split = SUM_BYTES == 4 ? across * 3 / 4 : across / 2;
   // A slice is fetched in the iteration before the one that shares it. Within one iteration, the
   // compiler would move each load down to its store, and wait for it there.
   const uint last = SIZE / TILE_K - 1;
@@ -106,10 +108,10 @@ void main() {
     barrier();
     share();
     fetch(min(slice + 2, last));
-    multiply(1, 0, across / 2);
+    multiply(1, 0, split);
     barrier();
     take(0);
-    multiply(1, across / 2, across);
+    multiply(1, split, across);
   }
 
   const uint per_unit = 16 / SUM_BYTES;
