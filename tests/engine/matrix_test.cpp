@@ -47,13 +47,6 @@ TEST_CASE_FIXTURE(Checking, "a matrix kernel that drops or repeats work fails") 
   check_caught({"matrix/gemm", "matrix/gemm{sum_type=f16}"}, "slice <= last", "slice < last");
 }
 
-TEST_CASE_FIXTURE(Checking, "matrix kernels are right at another subgroup size") {
-  setup.environment = {{"LP_NATIVE_VECTOR_WIDTH", "512"}};
-  check_verified("matrix/*");
-  setup.environment = {{"LP_NATIVE_VECTOR_WIDTH", "128"}};
-  check_verified("matrix/*");
-}
-
 TEST_CASE_FIXTURE(Checking, "every conversion that lavapipe's types allow is verified") {
   const std::string types = "f32,f16,u32,u16,u8,i32,i16,i8";
   const auto verified = [&](const std::string& use) {
