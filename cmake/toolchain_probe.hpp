@@ -13,7 +13,7 @@
 #endif
 
 #if !__has_include(<CLI/CLI.hpp>) || !__has_include(<SQLiteCpp/SQLiteCpp.h>) ||   \
-    !__has_include(<curl/curl.h>) || !__has_include(<doctest/doctest.h>) ||       \
+    !__has_include(<curl/curl.h>) || !__has_include(<png.h>) || !__has_include(<doctest/doctest.h>) ||       \
     !__has_include(<nlohmann/json.hpp>) || !__has_include(<openssl/evp.h>) ||     \
     !__has_include(<spdlog/spdlog.h>) || !__has_include(<spirv-tools/libspirv.h>) || \
     !(__has_include(<vk_mem_alloc.h>) || __has_include(<vma/vk_mem_alloc.h>))

@@ -3,7 +3,7 @@ if(NOT VKDYNO_FUZZ)
   return()
 endif()
 
-find_package(Boost CONFIG REQUIRED)
+find_package(PNG REQUIRED)
 
 # The code under test is compiled again here, with coverage and sanitizers.
 set(amber "${PROJECT_SOURCE_DIR}/engine/amber")
@@ -13,5 +13,5 @@ add_executable(fuzz-amber amber.cpp ${sources})
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzz-amber PRIVATE ${sanitizers})
 target_link_options(fuzz-amber PRIVATE ${sanitizers})
-target_link_libraries(fuzz-amber PRIVATE vkdyno_core Boost::headers)
+target_link_libraries(fuzz-amber PRIVATE vkdyno_core PNG::PNG)
 target_precompile_headers(fuzz-amber PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp")
