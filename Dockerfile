@@ -6,8 +6,8 @@ FROM ${BASE} AS build
 RUN apt-get update && apt-get install --yes --no-install-recommends \
       g++ cmake ninja-build npm ca-certificates \
       glslang-dev glslang-tools spirv-tools spirv-headers libvulkan-dev \
-      libvulkan-memory-allocator-dev libboost-dev libboost-filesystem-dev libboost-process-dev \
-      libboost-url-dev libcli11-dev libcurl4-openssl-dev libspdlog-dev libsqlite3-dev \
+      libvulkan-memory-allocator-dev libboost1.88-dev libboost-url1.88-dev \
+      libcli11-dev libcurl4-openssl-dev libpng-dev libspdlog-dev libsqlite3-dev \
       libsqlitecpp-dev libssl-dev nlohmann-json3-dev
 COPY . /src
 RUN cmake -S /src -B /build -G Ninja -DVKDYNO_TESTS=OFF \

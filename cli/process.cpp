@@ -1,22 +1,19 @@
 #include "cli/process.hpp"
 
+#include <array>
 #include <csignal>
 #include <format>
 
-#include <boost/asio/io_context.hpp>
-#include <boost/process/v2/environment.hpp>
-#include <boost/process/v2/process.hpp>
-#include <boost/process/v2/start_dir.hpp>
-#include <boost/process/v2/stdio.hpp>
+#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "core/error.hpp"
+#include "core/subprocess.hpp"
 
 namespace vkdyno::cli {
 namespace {
-
-namespace bp = boost::process::v2;
 
 /// A file in memory. Unlike a pipe it never fills up, so nobody has to drain it.
 class Capture {
@@ -45,23 +42,11 @@ class Capture {
   int descriptor_;
 };
 
-struct DiesWithParent {
-  bool own_group = false;
-
-  boost::system::error_code on_exec_setup(auto&&...) const {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (own_group) setsid();
-    return {};
-  }
-};
-
-std::vector<std::string> variables_with(const Environment& changes) {
-  std::vector<std::string> variables;
-  for (const auto& variable : bp::environment::current()) {
-    if (!changes.contains(variable.key().string())) variables.push_back(variable.string());
-  }
+std::map<std::string, std::string> variables_with(const Environment& changes) {
+  auto variables = core::current_environment();
   for (const auto& [name, value] : changes) {
-    if (value) variables.push_back(name + '=' + *value);
+    variables.erase(name);
+    if (value) variables.emplace(name, *value);
   }
   return variables;
 }
@@ -69,33 +54,27 @@ std::vector<std::string> variables_with(const Environment& changes) {
 }  // namespace
 
 struct Process::State {
-  boost::asio::io_context context;
   Capture out;
   Capture err;
-  std::optional<bp::process> child;
+  std::optional<core::Subprocess> child;
   bool own_group = false;
 };
 
 Process::Process(const Launch& launch) : state_(std::make_unique<State>()) {
   state_->own_group = launch.own_group;
-  const std::string& name = launch.command.front();
-  const auto refusal = [&](const std::string& cause) {
-    return core::Error(core::ErrorKind::unavailable, std::format("cannot run {}: {}", name, cause));
-  };
-  const bp::filesystem::path program = name.find('/') == std::string::npos
-                                           ? bp::environment::find_executable(name)
-                                           : bp::filesystem::path(name);
-  if (program.empty()) throw refusal("it is not on PATH");
-  const std::vector<std::string> arguments(launch.command.begin() + 1, launch.command.end());
-  const std::vector<std::string> variables = variables_with(launch.environment);
   try {
-    state_->child.emplace(
-        state_->context, program, arguments,
-        bp::process_stdio{nullptr, state_->out.descriptor(), state_->err.descriptor()},
-        bp::process_start_dir(launch.folder.empty() ? "." : launch.folder.string()),
-        bp::process_environment(variables), DiesWithParent{launch.own_group});
-  } catch (const boost::system::system_error& error) {
-    throw refusal(error.code().message());
+    state_->child.emplace(core::Spawn{launch.command,
+                                      variables_with(launch.environment),
+                                      {state_->out.descriptor(), state_->err.descriptor()},
+                                      launch.folder,
+                                      launch.own_group});
+  } catch (const std::system_error& error) {
+    const std::string& name = launch.command.front();
+    const bool searched =
+        name.find('/') == std::string::npos && error.code() == std::errc::no_such_file_or_directory;
+    throw core::Error(
+        core::ErrorKind::unavailable,
+        std::format("cannot run {}: {}", name, searched ? "it is not on PATH" : error.what()));
   }
 }
 
@@ -122,8 +101,7 @@ std::string Process::err() const {
 }
 
 Finished Process::wait() {
-  if (running()) state_->child->wait();
-  const int status = state_->child->native_exit_code();
+  const int status = state_->child->wait();
   return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), out(), err()};
 }
 

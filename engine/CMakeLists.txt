@@ -1,4 +1,5 @@
-find_package(Boost 1.88 CONFIG REQUIRED COMPONENTS process)
+find_package(Boost 1.88 CONFIG REQUIRED)
+find_package(PNG 1.6 REQUIRED)
 find_package(glslang CONFIG REQUIRED)
 find_package(SPIRV-Tools CONFIG REQUIRED)
 find_package(SPIRV-Tools-opt CONFIG REQUIRED)
@@ -31,7 +32,7 @@ endforeach()
 vkdyno_library(engine
   SOURCES *.cpp measure/*.cpp benchmarks/*.cpp benchmarks/*/*.cpp compiler/compiler.cpp
           process/child.cpp runner/runner.cpp kernel/*.cpp spirv/*.cpp amber/*.cpp amber/*/*.cpp statistics/*.cpp
-  PUBLIC vkdyno_core vkdyno_stats PRIVATE vkdyno_channel Boost::process)
+  PUBLIC vkdyno_core vkdyno_stats PRIVATE vkdyno_channel PNG::PNG)
 target_include_directories(vkdyno_engine SYSTEM PUBLIC ${SPIRV_INCLUDE_DIR})
 add_dependencies(vkdyno_engine vkdyno-runner vkdyno-compiler)
 

@@ -6,14 +6,12 @@
 #include <format>
 #include <thread>
 
-#include <boost/asio/io_context.hpp>
-#include <boost/process/v2/posix/bind_fd.hpp>
-#include <boost/process/v2/process.hpp>
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
+#include "core/subprocess.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
 #include "engine/process/channel.hpp"
@@ -22,7 +20,6 @@
 namespace vkdyno::engine {
 namespace {
 
-namespace bp = boost::process::v2;
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
@@ -43,29 +40,20 @@ class FileDescriptor {
   int number_ = -1;
 };
 
-/// `theirs` is above the numbers that it will take in the child, so that no move overwrites it.
 void connect(FileDescriptor& ours, FileDescriptor& theirs) {
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0) {
-    ours.reset(ends[0]);
-    theirs.reset(ends[1]);
-    theirs.reset(fcntl(ends[1], F_DUPFD_CLOEXEC, child_socket + 1));
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw std::system_error(errno, std::generic_category());
   }
-  if (theirs.get() < 0) throw std::system_error(errno, std::generic_category());
+  ours.reset(ends[0]);
+  theirs.reset(ends[1]);
 }
 
-std::vector<std::string> child_environment(const Setup& setup) {
-  std::vector<std::string> entries;
-  for (const auto& [name, value] : setup.environment) {
-    entries.push_back(std::format("{}={}", name, value));
-  }
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string name(core::split(*entry, '=').front());
-    if (!name.starts_with("VKDYNO_") && !setup.environment.contains(name)) {
-      entries.emplace_back(*entry);
-    }
-  }
-  return entries;
+std::map<std::string, std::string> child_environment(const Setup& setup) {
+  auto variables = core::current_environment();
+  std::erase_if(variables, [](const auto& entry) { return entry.first.starts_with("VKDYNO_"); });
+  for (const auto& [name, value] : setup.environment) variables[name] = value;
+  return variables;
 }
 
 std::string describe_exit(int status) {
@@ -77,32 +65,19 @@ std::string describe_exit(int status) {
 }  // namespace
 
 struct Child::Process {
-  boost::asio::io_context context;
   FileDescriptor socket;
   FileDescriptor output;
-  std::optional<bp::process> handle;
+  std::optional<core::Subprocess> handle;
 
-  void start(const std::filesystem::path& program, const std::vector<std::string>& environment) {
-    if (access(program.c_str(), X_OK) != 0) throw std::system_error(errno, std::generic_category());
+  void start(const std::filesystem::path& program, const Setup& setup) {
+    static_assert(child_socket == STDERR_FILENO + 1);
     FileDescriptor their_socket;
     FileDescriptor their_output;
     connect(socket, their_socket);
     connect(output, their_output);
-    std::vector<const char*> entries;
-    for (const std::string& entry : environment) entries.push_back(entry.c_str());
-    entries.push_back(nullptr);
-    bp::posix::default_launcher launch;
-    launch.env = entries.data();
-    handle = launch(context, program.string(), std::vector{std::string(core::version())},
-                    bp::posix::bind_fd(STDIN_FILENO, nullptr),
-                    bp::posix::bind_fd(STDOUT_FILENO, their_output.get()),
-                    bp::posix::bind_fd(STDERR_FILENO, their_output.get()),
-                    bp::posix::bind_fd(child_socket, their_socket.get()));
-  }
-
-  bool running() {
-    boost::system::error_code error;
-    return handle->running(error) && !error;
+    handle.emplace(core::Spawn{{program, std::string(core::version())},
+                               child_environment(setup),
+                               {their_output.get(), their_output.get(), their_socket.get()}});
   }
 };
 
@@ -113,7 +88,7 @@ Child::Child(const std::filesystem::path& program, std::string role, const Setup
       stop_(std::move(stop)),
       process_(std::make_unique<Process>()) {
   try {
-    process_->start(program, child_environment(setup));
+    process_->start(program, setup);
   } catch (const std::runtime_error& error) {
     throw core::Error(core::ErrorKind::unavailable, std::format("cannot start the {} {}: {}", role_,
                                                                 program.string(), error.what()));
@@ -123,11 +98,11 @@ Child::Child(const std::filesystem::path& program, std::string role, const Setup
 Child::~Child() {
   kill();
   // A process that is stuck in a kernel driver cannot die, and must not take us with it.
-  if (!wait_for_exit()) process_->handle->detach();
+  if (!wait_for_exit()) process_->handle->abandon();
 }
 
 void Child::kill() {
-  if (process_->running()) ::kill(process_->handle->id(), SIGKILL);
+  if (process_->handle->running()) ::kill(process_->handle->id(), SIGKILL);
 }
 
 void Child::send(std::string_view request) {
@@ -176,7 +151,7 @@ void Child::drain_output() {
 
 bool Child::wait_for_exit() {
   const auto deadline = Clock::now() + 10s;
-  while (process_->running()) {
+  while (process_->handle->running()) {
     if (Clock::now() > deadline) return false;
     std::this_thread::sleep_for(500us);
   }
@@ -186,9 +161,8 @@ bool Child::wait_for_exit() {
 void Child::report_death() {
   const bool exited = wait_for_exit();
   drain_output();
-  std::string message =
-      std::format("the {} {}", role_,
-                  exited ? describe_exit(process_->handle->native_exit_code()) : "broke off");
+  std::string message = std::format("the {} {}", role_,
+                                    exited ? describe_exit(process_->handle->wait()) : "broke off");
   if (const auto output = core::trim(last_output_); !output.empty()) {
     message += std::format("; its last output was: {}", core::printable(output));
   }
