@@ -115,9 +115,9 @@ Range random_matrix(Builder& builder, std::uint32_t elements, std::uint32_t firs
 
 void plan_gemm(Builder& builder, const Arguments& arguments) {
   require_matrices(builder);
-  const std::uint32_t size = arguments.has("size")
-                                 ? static_cast<std::uint32_t>(arguments.number("size"))
-                                 : (builder.device().is_cpu() ? 256 : 4096);
+  const std::uint32_t usual = builder.device().is_cpu() ? 256 : 4096;
+  const auto size =
+      static_cast<std::uint32_t>(arguments.has("size") ? arguments.number("size") : usual);
   const std::uint32_t elements = size * size;
   const Component& sum = component(arguments.text("sum_type"));
   Kernel kernel = arguments.text("scope") == "subgroup" ? subgroup_kernel(builder, sum)

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <bit>
+
 #include "engine/benchmarks/shared/working_set.hpp"
 namespace vkdyno::engine {
 namespace {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "engine/benchmarks/shared/working_set.hpp"
 namespace vkdyno::engine {
 namespace {

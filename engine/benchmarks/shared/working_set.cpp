@@ -1,6 +1,16 @@
 #include "engine/benchmarks/shared/working_set.hpp"
 
+#include <algorithm>
+#include <bit>
+
 namespace vkdyno::engine {
+
+Walk::Walk(const DeviceInfo& device, std::uint64_t bytes, std::uint64_t block_bytes)
+    : blocks(static_cast<std::uint32_t>(bytes / block_bytes)),
+      groups(std::max(blocks, std::bit_ceil(16 * device.compute_units))),
+      steps(static_cast<std::uint32_t>(
+          bytes <= std::uint64_t{64} * kibi * device.compute_units ? 512 * kibi / block_bytes : 1)),
+      block_words(static_cast<std::uint32_t>(block_bytes / sizeof(std::uint32_t))) {}
 
 void Walk::time(Plan& plan, std::uint32_t program) const {
   plan.sizes = {1, 4096};

@@ -1,8 +1,9 @@
 // How the bandwidth kernels go through their memory.
 #pragma once
 
-#include <algorithm>
-#include <bit>
+#include <cstdint>
+#include <string>
+#include <vector>
 
 #include "engine/benchmarks/benchmark.hpp"
 
@@ -20,12 +21,7 @@ std::uint64_t working_set_bytes(const Builder& builder, const Arguments& argumen
 /// long-lived ones catch up with each other and find their blocks in the cache. A small set is read
 /// faster than workgroups start, so there each takes many.
 struct Walk {
-  Walk(const DeviceInfo& device, std::uint64_t bytes, std::uint64_t block_bytes)
-      : blocks(static_cast<std::uint32_t>(bytes / block_bytes)),
-        groups(std::max(blocks, std::bit_ceil(16 * device.compute_units))),
-        steps(static_cast<std::uint32_t>(
-            bytes <= 64 * kibi * device.compute_units ? 512 * kibi / block_bytes : 1)),
-        block_words(static_cast<std::uint32_t>(block_bytes / sizeof(std::uint32_t))) {}
+  Walk(const DeviceInfo& device, std::uint64_t bytes, std::uint64_t block_bytes);
 
   /// Times `program`, whose push constants are the steps and a mask for the block's number.
   void time(Plan& plan, std::uint32_t program) const;
