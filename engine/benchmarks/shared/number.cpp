@@ -28,6 +28,7 @@ const Number& number_named(const std::string& name) {
       {"i16", Number::integer, 16, "i16", "shaderInt16"},
       {"i32", Number::integer, 32, "i32"},
       {"i64", Number::integer, 64, "i64", "shaderInt64"},
+      {"i32_i64", Number::integer, 64, "i64", "shaderInt64", Number::never, "u32"},
   };
   return *std::ranges::find(all, name, &Number::name);
 }

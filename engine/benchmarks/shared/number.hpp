@@ -19,7 +19,7 @@ struct Number {
   std::string family;   ///< What computes: "f32" stands for float32_t, f32vec2 and so on.
   std::string feature;  ///< What the device needs for it, if anything.
   Rounding rounding = never;
-  std::string stored;
+  std::string stored;  ///< For an integer, the narrower type of its constant operand.
 
   /// Too coarse for a long chain of rounded operations to be checked.
   bool is_narrow() const { return kind == real && bits < 24; }

@@ -20,7 +20,9 @@ layout(push_constant) uniform Push { uint iterations, low, high; };
 #else
 #define JOINED(low, high) SCALAR(low)
 #endif
+#ifndef FIRST_OPERAND
 #define FIRST_OPERAND JOINED(low, high)
+#endif
 #define SECOND_OPERAND FIRST_OPERAND
 #define MARK(scalar) FOLDED(scalar)
 

@@ -100,9 +100,12 @@ void plan_turns(Builder& builder, Chains chains, const RealTurn& turn) {
 
 void plan_turns(Builder& builder, const Chains& chains, const IntegerTurn& turn) {
   const int bits = chains.number.bits;
-  const auto spare = static_cast<unsigned>(64 - (turn.divides ? bits / 2 : bits - 1));
+  const bool narrow_operand = !chains.number.stored.empty();
+  const auto spare =
+      static_cast<unsigned>(64 - (turn.divides || narrow_operand ? bits / 2 : bits - 1));
   const std::uint64_t k = UINT64_C(0x9E3779B97F4A7C15) >> spare | 1U;
   Defines defines = chains.defines(builder, turn.glsl);
+  if (narrow_operand) defines["FIRST_OPERAND"] = "SCALAR(low)";
   defines.insert(turn.defines.begin(), turn.defines.end());
   std::uint32_t unrolled = unrolling(builder, chains);
   if (turn.divides) unrolled = chains.layout.latency ? 16 : 4;
