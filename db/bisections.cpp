@@ -116,6 +116,21 @@ std::vector<std::string> load_bisection_commits(Connection& connection, std::int
   return {names.begin(), names.end()};
 }
 
+Bisection fill_in_commits(Connection& connection, std::int64_t id,
+                          const std::vector<std::string>& commits) {
+  Bisection bisection = load_running(connection, id);
+  if (bisection.observation_count > 0) {
+    throw core::Error(core::ErrorKind::conflict,
+                      std::format("bisection {} has observations, so its commits are fixed", id));
+  }
+  connection.run("UPDATE bisection_commits SET names = ? WHERE bisection_id = ?",
+                 core::join(commits, "\n"), id);
+  bisection.updated_at = core::now();
+  stats::update_status(bisection, Names(commits.begin(), commits.end()), {});
+  save(connection, bisection);
+  return bisection;
+}
+
 std::vector<Bisection> list_bisections(Connection& connection, const BisectionFilter& filter) {
   const std::string sql = std::format(
       "SELECT status FROM bisections WHERE id < ?1 {} AND state = coalesce(?3, state) "

@@ -27,6 +27,11 @@ core::Bisection load_whole_bisection(Connection& connection, std::int64_t id);
 
 std::vector<std::string> load_bisection_commits(Connection& connection, std::int64_t id);
 
+/// Replaces the commits of a bisection that has no observation yet. They must
+/// have passed check_commits().
+core::Bisection fill_in_commits(Connection& connection, std::int64_t id,
+                                const std::vector<std::string>& commits);
+
 struct BisectionFilter {
   std::string project;  ///< Empty for all.
   std::optional<core::BisectionState> state;

@@ -28,7 +28,8 @@ struct CommitList {
 
 void describe(core::Codec& codec, CommitList& list) {
   codec.type("BisectionCommits");
-  codec.required("commits", list.commits, "Their ids, oldest first.");
+  codec.required("commits", list.commits, "Their ids, oldest first.",
+                 {.min_length = 1, .min_items = 2, .max_items = core::max_bisection_commits});
 }
 
 Action create(const Call& call) {
@@ -65,6 +66,14 @@ Action commits(const Call& call) {
   })});
 }
 
+Action fill_in(const Call& call) {
+  auto list = call.body<CommitList>();
+  db::check_commits(list.commits);
+  return [id = call.id(), list = std::move(list)](db::Connection& connection) {
+    return json_response(db::fill_in_commits(connection, id, list.commits));
+  };
+}
+
 Action observe(const Call& call) {
   return
       [id = call.id(), observation = call.body<core::Observation>()](db::Connection& connection) {
@@ -94,6 +103,9 @@ Routes bisection_routes() {
       {"GET", "/api/v1/bisections/{id}/commits", "getBisectionCommits",
        "Get the commits that a bisection's indexes refer to.", commits, nullptr, nullptr,
        visit_example<CommitList>},
+      {"PUT", "/api/v1/bisections/{id}/commits", "setBisectionCommits",
+       "Before the first observation, give all the commits: the daemon knows only measured ones.",
+       fill_in, nullptr, visit_example<CommitList>, state},
       {"POST", "/api/v1/bisections/{id}/observations", "addObservation",
        "Report on one commit. The reply is the new state.", observe, nullptr,
        visit_example<core::Observation>, state},
@@ -101,7 +113,7 @@ Routes bisection_routes() {
        cancel, nullptr, nullptr, state},
   };
   for (Route& route : routes) {
-    if (route.method == "POST") route.access = Access::submit;
+    if (route.method != "GET") route.access = Access::submit;
   }
   return routes;
 }

@@ -2,7 +2,6 @@
 
 #include <format>
 
-#include "cli/output.hpp"
 #include "core/change_point.hpp"
 
 namespace vkdyno::cli {
@@ -26,19 +25,18 @@ Range from_change(core::BisectionRequest request, const Repository& repository, 
 }
 
 /// The daemon knows only the commits that were measured. Finding the first bad one among those
-/// would blame it for the ones before, so such a bisection makes way for one over all commits.
+/// would blame it for the ones before, so the list is filled in from the repository.
 Range from_waiting(const BisectOptions& options, const Repository& repository, Client& client) {
   const std::string path = std::format("/bisections/{}", *options.join);
   const auto waiting = client.get<core::Bisection>(path);
   Range range{{static_cast<const core::BisectionSubject&>(waiting),
                line_between(repository, waiting.good, waiting.bad)}};
   range.request.build_cost = options.request.build_cost;
-  if (range.request.commits.size() == waiting.commit_count) {
-    range.waiting = waiting.id;
-  } else if (waiting.next && waiting.observation_count == 0) {
-    note(std::format("Bisection {} lists {} of the range's {} commits, so a new one replaces it.",
-                     waiting.id, waiting.commit_count, range.request.commits.size()));
-    client.request("POST", path + "/cancel");
+  range.waiting = waiting.id;
+  if (range.request.commits.size() != waiting.commit_count) {
+    client.request("PUT", path + "/commits", {},
+                   core::to_json(std::map<std::string, std::vector<std::string>>{
+                       {"commits", range.request.commits}}));
   }
   return range;
 }

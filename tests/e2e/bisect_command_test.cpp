@@ -185,8 +185,8 @@ TEST_CASE("a change point, or a bisection made from one, is searched commit by c
   const auto sparse =
       daemon.post("bisections", R"({"change": )" + change + "}").as<core::Bisection>();
   CHECK(search("--join", std::to_string(sparse.id)).culprit == ids[25]);
-  CHECK(daemon.get(std::format("bisections/{}", sparse.id)).as<core::Bisection>().state ==
-        BisectionState::cancelled);
+  CHECK(daemon.get(std::format("bisections/{}", sparse.id)).as<core::Bisection>().culprit ==
+        ids[25]);
 
   const auto whole = daemon.post("bisections", core::to_json(core::BisectionRequest{{}, ids}))
                          .as<core::Bisection>();
