@@ -42,7 +42,9 @@ TEST_CASE_FIXTURE(Rig,
     CHECK(names.insert(route.name).second);
   }
   const core::Json& request = document.at("components").at("schemas").at("JobRequest");
-  CHECK(request.at("required").dump() == R"(["benchmarks"])");
+  CHECK(
+      document.at("components").at("schemas").at("Work").at("anyOf").at(0).at("required").dump() ==
+      R"(["name"])");
   CHECK(request.at("properties").at("project").at("default").dump() == R"("default")");
   CHECK(request.at("properties").at("rounds").at("maximum").get<int>() == 1000);
   CHECK(!request.at("properties").at("rounds").contains("default"));

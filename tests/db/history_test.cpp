@@ -124,7 +124,7 @@ TEST_CASE("a queued job whose unit has changed starts a new series") {
     store(connection, "p", {"a"});
     const core::Origin origin{"p", core::Commit{"b"}};
     const auto job = *create_job(connection, admit(connection, origin), origin, {}).id;
-    connection.run("INSERT INTO requests VALUES (?, '{}')", job);
+    connection.run("INSERT INTO requests (job_id, spec) VALUES (?, '{}')", job);
     std::array results{plain_result()};
     results[0].unit = "cycles";
     store_results(connection, job, origin, {.id = 1}, {}, results);

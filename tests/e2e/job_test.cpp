@@ -67,7 +67,7 @@ TEST_CASE("the quick suite draws no message from the validation layer") {
   CHECK(std::ranges::all_of(job.results, &core::Result::verified));
 }
 
-TEST_CASE("jobs run by priority, and then in order of arrival") {
+TEST_CASE("jobs run by priority, and then projects take turns") {
   Daemon daemon({"--no-worker"});
   const auto low = daemon.submit(cheap_job(R"("priority": -1)"));
   const auto first = daemon.submit(cheap_job());
@@ -78,7 +78,7 @@ TEST_CASE("jobs run by priority, and then in order of arrival") {
   daemon.start();
 
   core::Time previous_end;
-  for (const std::int64_t id : {high, first, second, low}) {
+  for (const std::int64_t id : {high, second, first, low}) {
     const Job job = daemon.wait(id);
     CHECK(job.state == JobState::succeeded);
     CHECK(job.started_at.value() >= previous_end);
