@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { address, type Page } from "../api/client.ts";
 import { onKinds, useApi } from "../api/hooks.ts";
-import type { Device, Worker } from "../api/types";
+import type { Device, WorkerStatus } from "../api/types";
 import { binarySize } from "../lib/format.ts";
 import { link } from "../lib/location.ts";
 import { Badge } from "../ui/labels.tsx";
@@ -16,8 +16,8 @@ export function driverText({ driver }: Pick<Device, "driver">): string {
 export function Fleet(): VNode {
   const watch = onKinds("device", "worker");
   const devices = useApi<Page<Device>>(address("/devices"), watch);
-  const workers = useApi<Page<Worker>>(address("/workers"), watch).data?.items ?? [];
-  const workerOf = (device: Device): Worker | undefined =>
+  const workers = useApi<Page<WorkerStatus>>(address("/workers"), watch).data?.items ?? [];
+  const workerOf = (device: Device): WorkerStatus | undefined =>
     workers.find(
       (worker) => worker.state === "online" && worker.devices.some(({ id }) => id === device.id),
     );

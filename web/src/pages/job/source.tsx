@@ -4,16 +4,12 @@ import type { Work } from "../../api/types";
 
 const context = 3;
 
-/** Errors say "FILE:LINE" for a file, and "line LINE" for the script itself. */
-function complaints(error: string, file: string | null): Map<number, string[]> {
+/** The messages of "FILE:LINE: MESSAGE" in an error, by line. */
+function complaints(error: string, file: string): Map<number, string[]> {
   const found = new Map<number, string[]>();
-  for (const line of error.split("\n")) {
-    const start =
-      file === null ? line.search(/(?<=\bline )\d/) : line.indexOf(`${file}:`) + file.length + 1;
-    const [, number, message] = /^(\d+)(?::\d+)?[:,]?\s*(.*)/.exec(line.slice(start)) ?? [];
-    const named = file === null ? start >= 0 : line.includes(`${file}:`);
-    if (named && number)
-      found.set(Number(number), [...(found.get(Number(number)) ?? []), message ?? ""]);
+  for (const rest of error.split(`${file}:`).slice(1)) {
+    const [, number, message = ""] = /^(\d+)(?::\d+)?:\s*(.*)/.exec(rest) ?? [];
+    if (number) found.set(Number(number), [...(found.get(Number(number)) ?? []), message]);
   }
   return found;
 }
@@ -49,16 +45,13 @@ function Excerpt({
 }
 
 export function SourceErrors({ work, error }: { work: Work; error: string }): VNode {
-  const sources = Object.entries(work.files ?? {}).map(([name, text]) => ({
-    name,
-    text,
-    marked: complaints(error, name),
-  }));
-  if (work.amber)
-    sources.push({ name: work.name, text: work.amber, marked: complaints(error, null) });
+  const sources = { ...work.files, ...(work.amber && { [work.name]: work.amber }) };
   return (
     <>
-      {sources.map((source) => source.marked.size > 0 && <Excerpt key={source.name} {...source} />)}
+      {Object.entries(sources).map(([name, text]) => {
+        const marked = complaints(error, name);
+        return marked.size > 0 && <Excerpt key={name} name={name} text={text} marked={marked} />;
+      })}
     </>
   );
 }
