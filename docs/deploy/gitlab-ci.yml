@@ -31,8 +31,13 @@ merge-request:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
-    # Exit status 1, on a regression, fails the pipeline.
-    - vkdyno ab mesa-nightly "$DRIVER" peak --device radeon --server "$VKDYNO_SERVER" --format markdown > report.md
+    - api() { curl -sS --fail-with-body --oauth2-bearer "$VKDYNO_TOKEN" "$VKDYNO_SERVER/api/v1/$1" "${@:2}"; }
+    - |
+      job=$(jq -n '{project: env.VKDYNO_PROJECT, benchmarks: ["peak"], device: "radeon", expires_s: 7200,
+                    base: {driver: "mesa-nightly"}, head: {driver: env.DRIVER}}' | api jobs -d @- | jq .id)
+    - vkdyno jobs "$job" --wait || status=$? # 1 on a regression
+    - api "compare?job=$job&format=markdown" > report.md
+    - exit "${status:-0}"
   artifacts:
     when: always
     expose_as: vkdyno
