@@ -35,8 +35,6 @@ void stage_run(Plan& plan, const Script& script, const Programs& programs, const
 
 void require_in_bounds(Gpu& gpu, const Script& script, const Programs& programs, const Run& run,
                        Contents contents) {
-  // With robust access a script may stray on purpose.
-  if (programs.at(run.pipeline).program.robust_buffers) return;
   Plan plan;
   stage_run(plan, script, programs, run, std::move(contents));
   // The checks report through the first binding that the shader leaves free.

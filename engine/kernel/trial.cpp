@@ -5,6 +5,7 @@
 #include <format>
 
 #include "core/error.hpp"
+#include "engine/kernel/loop_limits.hpp"
 #include "engine/spirv/bounds.hpp"
 #include "engine/spirv/check.hpp"
 
@@ -16,18 +17,38 @@ struct Report {
   std::vector<Id> variables;
 };
 
-Report add_bounds_checks(Workload& workload, Program& program) {
+std::uint32_t free_binding(const Program& program) {
   std::uint32_t binding = 0;
   for (const Resource& resource : reflect(program).resources) {
     if (resource.set == 0) binding = std::max(binding, resource.binding + 1);
   }
-  Bounded bounded = with_bounds_checks(Module(program.code), program.entry, binding);
-  const Range range{static_cast<std::uint32_t>(workload.buffers.size()), 0,
-                    bounded.variables.size() * sizeof(std::uint32_t)};
-  workload.buffers.push_back({range.size});
-  program.code = std::move(bounded.code);
+  return binding;
+}
+
+Range add_report(Workload& workload, Program& program, std::uint32_t binding, std::uint64_t size) {
+  const Range range{static_cast<std::uint32_t>(workload.buffers.size()), 0, size};
+  workload.buffers.push_back({size});
   program.bindings.push_back({.binding = binding, .elements = {range}});
-  return {range, std::move(bounded.variables)};
+  return range;
+}
+
+/// Gives the program its checks, and returns the report of those on its indices.
+Report instrument(Workload& workload, std::uint32_t index, LoopLimits& loops) {
+  Program& program = workload.programs[index];
+  std::uint32_t binding = free_binding(program);
+  Report report;
+  // With robust access a shader may stray on purpose.
+  if (!program.robust_buffers) {
+    Bounded bounded = with_bounds_checks(Module(program.code), program.entry, binding);
+    program.code = std::move(bounded.code);
+    const std::uint64_t size = bounded.variables.size() * sizeof(std::uint32_t);
+    report = {add_report(workload, program, binding++, size), std::move(bounded.variables)};
+  }
+  if (auto limited = with_loop_limits(Module(program.code), program.entry, binding)) {
+    program.code = std::move(*limited);
+    loops.add(index, program.name, add_report(workload, program, binding, sizeof(LoopWords)));
+  }
+  return report;
 }
 
 Overrun overrun_of(const Program& program, Id variable, std::uint32_t index) {
@@ -92,23 +113,32 @@ std::string overrun_text(const Overrun& overrun) {
 std::optional<Overrun> find_overrun(Gpu& gpu, const Plan& plan) {
   Workload workload = plan.workload;
   std::vector<Report> reports;
-  for (Program& program : workload.programs)
-    reports.push_back(add_bounds_checks(workload, program));
+  LoopLimits loops;
+  for (std::uint32_t i = 0; i < workload.programs.size(); ++i) {
+    reports.push_back(instrument(workload, i, loops));
+  }
   const Slot slot = gpu.load(workload);
-  gpu.submit({{slot, plan.set_up}, {slot, plan.reset}});
+  gpu.submit({{slot, loops.setting()}, {slot, plan.set_up}});
 
   const Steps timed = plan.timed({});
-  // A shader that knows the number of groups may give a few of them all the work.
-  if (const auto* first = std::get_if<Dispatch>(&timed.front());
-      first != nullptr && !reflect(plan.workload.programs[first->program]).reads_group_count) {
-    require_brief(gpu, slot, *first);
-  }
   Steps clearing = plan.reset;
-  for (const Report& report : reports) clearing.emplace_back(Fill{report.range, 0});
-  gpu.submit({{slot, clearing}, {slot, timed}});
+  for (const Report& report : reports) {
+    if (report.range.size > 0) clearing.emplace_back(Fill{report.range, 0});
+  }
+  const auto* first = std::get_if<Dispatch>(&timed.front());
+  // A shader that knows the number of groups may give a few of them all the work.
+  const bool divisible =
+      first != nullptr && !reflect(plan.workload.programs[first->program]).reads_group_count;
+  do {
+    if (divisible) {
+      gpu.submit({{slot, plan.reset}, {slot, loops.setting()}});
+      require_brief(gpu, slot, *first);
+    }
+  } while (!loops.suffice(gpu, slot, clearing, timed));
 
   std::optional<Overrun> overrun;
   for (std::size_t i = 0; i < reports.size() && !overrun; ++i) {
+    if (reports[i].range.size == 0) continue;
     const Bytes bytes = gpu.read(slot, {reports[i].range});
     std::vector<std::uint32_t> indices(bytes.size() / sizeof(std::uint32_t));
     std::memcpy(indices.data(), bytes.data(), indices.size() * sizeof indices[0]);

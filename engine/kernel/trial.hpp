@@ -1,5 +1,6 @@
-// A user's shader runs first with every array index checked. So one that would stray out of its
-// buffers is found out before it can fault the device, or measure what is not there.
+// A user's shader runs first with every array index checked and every loop limited. So one that
+// would stray out of its buffers, or never end, is found out before it can fault or hang the
+// device.
 #pragma once
 
 #include <optional>
@@ -18,8 +19,8 @@ struct Overrun {
 
 std::string overrun_text(const Overrun& overrun);
 
-/// Runs the plan once. Throws `failed` where a part of its first dispatch shows that the whole
-/// would take too long.
+/// Runs the plan. Throws `failed` for a loop that does not end, and where a part of the first
+/// dispatch shows that the whole would take too long.
 std::optional<Overrun> find_overrun(Gpu& gpu, const Plan& plan);
 
 }  // namespace vkdyno::engine

@@ -104,12 +104,42 @@ TEST_CASE("a shader that strays is refused") {
       "which has 63 elements");
 }
 
-TEST_CASE("an endless loop ends in an error") {
+TEST_CASE("a loop without an exit fails where it is entered, and only there") {
   OwnWork own;
-  own.setup.step_deadline = core::Seconds(4);
-  const auto result = own.result(shader_with("for (;;) b[i] += 1;"), R"("groups": 65535)");
-  CHECK(result.status == core::Status::failed);
-  CHECK((warns(result, "endless loop") || warns(result, "hung")));
+  const std::string spin = "float spin(uint i) { for (;;) b[i] += 1; return 0; }";
+  for (const std::string fields : {R"("groups": 4)", R"("groups": 4, "optimize": ["-O"])"}) {
+    check_failed(own.result(shader_with("for (;;) b[i] += 1;"), fields), "has no exit");
+    check_failed(own.result(shader_with("if (i == 200) a[i] = spin(i);", spin), fields),
+                 "has no exit");
+    CHECK(own.result(shader_with("if (a[i] < 0) a[i] = spin(i);", spin), fields).reason == "");
+  }
+}
+
+TEST_CASE("a loop that never ends in one late invocation fails long before the deadline") {
+  check_failed(OwnWork().result(shader_with("while (i == 200 && a[i] > 0) b[i] += 1;")),
+               "look for an endless loop");
+}
+
+TEST_CASE("long loops of every shape pass the trial, which sees their last turn") {
+  OwnWork own;
+  const std::string declarations =
+      "shared float t[64];"
+      "uint far(uint n) { for (uint k = 0;; ++k) for (uint j = 0; j < 3; ++j)"
+      "  switch (k / n) { case 0: break; default: return k; } }";
+  const std::string body =
+      "uint l = i % 64; float sum = 0;"
+      "for (uint k = 0; k < 200; ++k) { t[l] = far(i + 1); barrier(); sum += t[l ^ 1]; barrier(); }"
+      "uint n = 0; do ++n; while (n < 1000); b[i] = sum + a[n];";
+  for (const std::string more : {"", R"(, "optimize": ["-O"], "target_env": "vulkan1.3")"}) {
+    const auto run = [&](const std::string& count) {
+      return own.result(shader_with(body, declarations),
+                        R"("groups": 2, "buffers": {"a": {"fill": 0, "count": )" + count + R"(}},
+                           "expect": {"buffer": "b", "values": [400, 200]})" +
+                            more);
+    };
+    check_verified(run("1001"));
+    check_failed(run("1000"), "index 1000 of a");
+  }
 }
 
 TEST_CASE("a description that does not fit its shader says why") {

@@ -1,0 +1,71 @@
+// What the passes that instrument a shader share: new ids, types and variables, and a storage
+// buffer of words through which the copy reports.
+#pragma once
+
+#include "engine/spirv/module.hpp"
+
+namespace vkdyno::engine {
+
+class Patch {
+ protected:
+  using Words = std::vector<std::uint32_t>;
+
+  /// The report is at this binding of set 0.
+  Patch(const Module& module, const std::string& entry, std::uint32_t binding);
+
+  static Words words_of(const Instruction& one) {
+    return {one.operands.begin(), one.operands.end()};
+  }
+
+  /// The instructions from the first function on.
+  std::span<const Instruction> functions() const;
+  /// The module, with what add() and emit() were given in place of its functions.
+  Spirv finish() const;
+
+  Id fresh_id() { return next_id_++; }
+  Id bool_type() const { return bool_; }
+  Id uint_type() const { return uint_; }
+  /// One that the module has already, or else a new one.
+  Id type(spv::Op op, const Words& operands);
+  /// A constant or a variable.
+  Id global(spv::Op op, Id type, Words operands);
+  Id constant(std::uint32_t value);
+  Id pointer(std::uint32_t storage, Id type);
+  /// An invocation's own word, which starts at zero.
+  Id private_word();
+  /// Loads a built-in input of three integers, as unsigned ones. Call it once at most.
+  Id load_built_in(spv::BuiltIn which);
+
+  void add(spv::Op op, const Words& operands) { append_instruction(body_, op, operands); }
+  Id emit(spv::Op op, Id type, Words operands);
+  Id load(Id variable) { return emit(spv::OpLoad, uint_, {variable}); }
+  void store(Id to, Id value) { add(spv::OpStore, {to, value}); }
+  Id select(Id condition, Id then, Id otherwise) {
+    return emit(spv::OpSelect, uint_, {condition, then, otherwise});
+  }
+  /// A pointer to a word of the report.
+  Id report_word(Id index);
+
+  const Module& module() const { return module_; }
+  Id entry_function() const { return entry_[1]; }
+
+ private:
+  Id new_type(spv::Op op, Words operands);
+  Id variable(std::uint32_t storage, Id type, const Words& initializer = {});
+
+  const Module& module_;
+  const Instruction& entry_;
+  Id next_id_;
+  Id bool_ = 0;
+  Id uint_ = 0;
+  Id report_ = 0;
+  std::uint32_t storage_ = 0;
+  Words interface_;
+  Spirv annotations_;
+  Spirv globals_;
+  Spirv body_;
+  std::map<std::uint32_t, Id> constants_;
+  std::map<std::pair<std::uint32_t, Id>, Id> pointers_;
+};
+
+}  // namespace vkdyno::engine
