@@ -3,6 +3,7 @@
 #include <set>
 
 #include "cli/work.hpp"
+#include "core/function_ref.hpp"
 #include "core/kernel.hpp"
 #include "core/text.hpp"
 
@@ -26,12 +27,14 @@ std::vector<std::string_view> items_of(std::string_view text) {
 }
 
 /// "1.0" stays text, since as a macro it is not the same as "1".
+core::Scalar value_of(std::string_view text) {
+  const core::Scalar value = core::parse_scalar(text);
+  return core::format_scalar(value) == text ? value : std::string(text);
+}
+
 std::vector<core::Scalar> values_of(std::string_view text) {
   std::vector<core::Scalar> values;
-  for (const std::string_view item : items_of(text)) {
-    const core::Scalar value = core::parse_scalar(item);
-    values.push_back(core::format_scalar(value) == item ? value : std::string(item));
-  }
+  for (const std::string_view item : items_of(text)) values.push_back(value_of(item));
   return values;
 }
 
@@ -57,6 +60,13 @@ void add_buffer(core::Kernel& kernel, std::string_view text) {
       (field == "count" ? buffer.count : buffer.bytes) = value;
     }
   }
+}
+
+/// A flag sets the default of a description's steps, which is void where each has its own value.
+void require_effect(const core::Kernel& kernel, const std::string& flag,
+                    core::FunctionRef<bool(const core::KernelStep&)> has_own) {
+  if (kernel.steps.empty() || !std::ranges::all_of(kernel.steps, has_own)) return;
+  throw usage_error(flag + " would change nothing, since every step sets its own");
 }
 
 }  // namespace
@@ -85,16 +95,35 @@ void ShaderOptions::declare(Options& options) {
 void ShaderOptions::apply(core::Kernel& kernel, core::Sweep& params) const {
   for (const std::string& define : defines) {
     const std::size_t equals = define.find('=');
-    kernel.defines[define.substr(0, equals)] =
-        equals == std::string::npos ? "1" : define.substr(equals + 1);
+    const std::string key = define.substr(0, equals);
+    const std::string value = equals == std::string::npos ? "1" : define.substr(equals + 1);
+    if (value.find("${") == std::string::npos) {
+      if (sweep.contains(key)) throw usage_error(key + " is both a macro of -D and a parameter");
+      // The description's parameter would take the macro's place.
+      if (params.contains(key)) params[key] = {value_of(value)};
+    }
+    require_effect(kernel, "-D" + key,
+                   [&](const auto& step) { return step.defines.contains(key); });
+    kernel.defines[key] = value;
   }
   for (const std::string& buffer : buffers) add_buffer(kernel, buffer);
-  for (const auto& [key, text] : spec) kernel.spec[key] = values_of(text);
-  for (const auto& [key, text] : push) kernel.push[key] = values_of(text);
+  for (const auto& [key, text] : spec) {
+    require_effect(kernel, "--spec " + key,
+                   [&](const auto& step) { return step.spec.contains(key); });
+    kernel.spec[key] = values_of(text);
+  }
+  for (const auto& [key, text] : push) {
+    require_effect(kernel, "--push-constant " + key,
+                   [&](const auto& step) { return step.push.contains(key); });
+    kernel.push[key] = values_of(text);
+  }
   for (const auto& [key, text] : uniforms) kernel.uniforms[key] = values_of(text);
   for (const auto& [key, text] : sweep) params[key] = values_of(text);
   for (const auto& [unit, amount] : work) kernel.work[unit] = amount;
   if (!groups.empty() || !invocations.empty()) {
+    require_effect(kernel, groups.empty() ? "--invocations" : "--groups", [](const auto& step) {
+      return !step.groups.empty() || !step.invocations.empty();
+    });
     kernel.groups = kernel.invocations = {};
     (groups.empty() ? kernel.invocations : kernel.groups) = values_of(groups + invocations);
   }

@@ -20,8 +20,10 @@ std::string decimal(double value) {
   return tiny ? std::format("{:.3g}", value) : std::format("{:.2f}", value);
 }
 
+/// Seconds are often below 1, where two decimals would hide a change.
 std::string number(double value) {
-  return value == std::trunc(value) ? std::format("{:.0f}", value) : decimal(value);
+  if (value == std::trunc(value)) return std::format("{:.0f}", value);
+  return std::abs(value) < 1 ? std::format("{:.4g}", value) : decimal(value);
 }
 
 std::string percent(double fraction) {

@@ -11,7 +11,7 @@ namespace vkdyno::engine::amber {
 void stage_run(Plan& plan, const Script& script, const Programs& programs, const Run& run,
                Contents contents) {
   const Pipeline& pipeline = script.pipelines[run.pipeline];
-  const auto& [program, written] = programs.at(run.pipeline);
+  const auto& [program, written, read] = programs.at(run.pipeline);
   const Bytes push = push_constants(script, pipeline, contents);
   Stage stage(script, std::move(contents));
   const Dispatch dispatch{stage.add(program, pipeline), run.groups, push};

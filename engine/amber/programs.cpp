@@ -92,8 +92,11 @@ Compiled compile_pipeline(const Script& script, const core::Files& files, const 
   }
   for (const Resource& resource : reflect(compiled.program).resources) {
     const auto bound = pipeline.binds.find({resource.set, resource.binding});
-    if (!resource.written || bound == pipeline.binds.end()) continue;
-    for (const Bound& element : bound->second.elements) compiled.written.insert(element.storage);
+    if (bound == pipeline.binds.end()) continue;
+    for (const Bound& element : bound->second.elements) {
+      if (resource.written) compiled.written.insert(element.storage);
+      if (resource.read) compiled.read.insert(element.storage);
+    }
   }
   return compiled;
 }

@@ -12,6 +12,7 @@ namespace vkdyno::engine::amber {
 struct Compiled {
   Program program;                  ///< With nothing bound yet.
   std::set<std::uint32_t> written;  ///< The storages that its code may write.
+  std::set<std::uint32_t> read;     ///< Those that it may read through descriptors.
 };
 
 /// By pipeline, for those that a RUN names.

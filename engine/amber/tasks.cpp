@@ -47,24 +47,32 @@ struct Shared {
   std::map<std::string, Session> sessions;
 };
 
-/// The RUN lines whose output reaches a later EXPECT, directly or through other commands.
+/// The RUN lines whose output reaches a later EXPECT, directly or through other commands. What
+/// another pipeline writes without reading it counts as lost, though that may spare a part.
 std::set<const Command*> checked_runs(const Script& script, const Programs& programs) {
   std::set<const Command*> checked;
   std::set<std::uint32_t> watched;
-  const auto is_watched = [&](std::uint32_t storage) { return watched.contains(storage); };
+  // By storage, the pipelines whose output there is checked. That holds for their earlier runs too.
+  std::set<std::pair<std::uint32_t, std::uint32_t>> repeated;
   const auto commands = script.commands();
   for (const Command* command : std::views::reverse(commands)) {
     if (const auto* expect = std::get_if<Expect>(&command->action)) {
+      const auto* alike = std::get_if<ExpectAlike>(expect);
+      if (alike != nullptr && alike->storage == alike->other) continue;
       for (const Range& range : ranges_of(script, *expect)) watched.insert(range.buffer);
     } else if (const auto* copy = std::get_if<CopyAll>(&command->action)) {
       if (watched.erase(copy->to) > 0) watched.insert(copy->from);
     } else {
-      const std::uint32_t index = std::get<Run>(command->action).pipeline;
-      if (std::ranges::none_of(programs.at(index).written, is_watched)) continue;
-      checked.insert(command);
-      const Pipeline& pipeline = script.pipelines[index];
-      watched.merge(pipeline.bound());
-      if (pipeline.push) watched.insert(*pipeline.push);
+      const Run& run = std::get<Run>(command->action);
+      const Compiled& compiled = programs.at(run.pipeline);
+      if (std::ranges::count(run.groups, 0U) > 0) continue;
+      for (const std::uint32_t storage : compiled.written) {
+        if (watched.erase(storage) > 0) repeated.emplace(storage, run.pipeline);
+        if (repeated.contains({storage, run.pipeline})) checked.insert(command);
+      }
+      if (!checked.contains(command)) continue;
+      watched.insert(compiled.read.begin(), compiled.read.end());
+      if (const auto& push = script.pipelines[run.pipeline].push) watched.insert(*push);
     }
   }
   return checked;

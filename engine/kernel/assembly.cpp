@@ -221,6 +221,11 @@ void Assembly::fill(Context& context, const DeviceInfo& info, Plan& plan) {
     checks.push_back(make_check(context, expectation, buffers_, contents));
   }
   if (checks.empty()) return;
+  if (std::ranges::none_of(context.kernel.expect, [&](const core::Expectation& expectation) {
+        return buffer_named(buffers_, expectation.buffer).written();
+      })) {
+    refuse_kernel("`expect` names no buffer that a shader writes, so it would verify nothing");
+  }
   plan.verify = [checks](const Trial&, Output& output) {
     for (const Check& check : checks) check(output);
   };

@@ -49,6 +49,10 @@ KernelBuffer::KernelBuffer(Context& context, std::string name, core::BufferSpec 
 }
 
 void KernelBuffer::add_use(const Resource& resource) {
+  // The names of a descriptor say nothing of a buffer that `bind` put there.
+  if (std::ranges::count(resource.names, name_) > 0) {
+    aliases_.insert(resource.names.begin(), resource.names.end());
+  }
   read_ |= resource.read;
   written_ |= resource.written;
   for (const Member& member : resource.members) {

@@ -2,6 +2,8 @@
 // that a shader declares for it.
 #pragma once
 
+#include <set>
+
 #include "engine/kernel/context.hpp"
 #include "engine/spirv/interface.hpp"
 
@@ -28,6 +30,8 @@ class KernelBuffer {
   void add_use(const Resource& resource);
 
   const std::string& name() const { return name_; }
+  /// Also true for every other name that a shader has for it.
+  bool goes_by(const std::string& name) const { return aliases_.contains(name); }
   bool written() const { return written_; }
   /// A sample would find in it what the last one left.
   bool changes_its_input() const { return read_ && written_; }
@@ -58,6 +62,7 @@ class KernelBuffer {
   void set_members(Context& context, Pattern& pattern) const;
 
   std::string name_;
+  std::set<std::string> aliases_;
   core::BufferSpec spec_;
   std::vector<Member> members_;
   core::NumberType type_ = core::NumberType::u32;

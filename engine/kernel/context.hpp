@@ -58,6 +58,7 @@ struct Context {
   Keys uniforms{"block member"};
   Keys descriptors{"descriptor"};
   Keys buffers{"buffer"};
+  std::map<std::string, bool> macros;  ///< Those that GLSL was given, and whether any names them.
 
   /// Writes a member's numbers into its block.
   void set_member(const Member& member, const core::Constants::value_type& given, Bytes& block);

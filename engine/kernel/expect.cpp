@@ -25,14 +25,17 @@ struct Row {
 };
 
 Row row_named(std::span<const KernelBuffer> buffers, const std::string& name) {
-  const auto found = std::ranges::find(buffers, name, &KernelBuffer::name);
-  if (found == buffers.end()) {
-    std::vector<std::string_view> known;
-    for (const KernelBuffer& buffer : buffers) known.push_back(buffer.name());
-    refuse_kernel("in `expect`: " + core::unknown_name("buffer", name, known));
-  }
-  return {static_cast<std::uint32_t>(found - buffers.begin()), name, found->type(), found->start(),
-          (found->size() - found->start()) / size_of(found->type())};
+  const KernelBuffer& found = buffer_named(buffers, name);
+  return {static_cast<std::uint32_t>(&found - buffers.data()), name, found.type(), found.start(),
+          (found.size() - found.start()) / size_of(found.type())};
+}
+
+/// Rounding or wrapping a number that the buffer cannot hold would let wrong output pass.
+long double stated_number(Context& context, const Row& row, const core::Amount& amount) {
+  const long double value = context.scope.number(amount);
+  std::array<char, 8> unused{};
+  put_exactly(row.type, value, unused.data(), "in `expect`: " + row.name);
+  return value;
 }
 
 struct Comparison {
@@ -89,6 +92,16 @@ Formula first_contents(const Row& row, const std::shared_ptr<const std::vector<P
 
 }  // namespace
 
+const KernelBuffer& buffer_named(std::span<const KernelBuffer> buffers, const std::string& name) {
+  const auto exact = std::ranges::find(buffers, name, &KernelBuffer::name);
+  if (exact != buffers.end()) return *exact;
+  const auto goes_by = [&](const KernelBuffer& buffer) { return buffer.goes_by(name); };
+  if (std::ranges::count_if(buffers, goes_by) == 1) return *std::ranges::find_if(buffers, goes_by);
+  std::vector<std::string_view> known;
+  for (const KernelBuffer& buffer : buffers) known.push_back(buffer.name());
+  refuse_kernel("in `expect`: " + core::unknown_name("buffer", name, known));
+}
+
 Check make_check(Context& context, const core::Expectation& expectation,
                  std::span<const KernelBuffer> buffers,
                  const std::shared_ptr<const std::vector<Pattern>>& contents) {
@@ -98,22 +111,35 @@ Check make_check(Context& context, const core::Expectation& expectation,
                                                   "`first` in `expect`", 0, row.count - 1);
   Comparison check{row, first, 0, expectation.tolerance, expectation.relative_tolerance};
   std::uint64_t given = row.count - first;
-  if (expectation.fill) {
+  if (expectation.fill && !std::holds_alternative<std::string>(*expectation.fill)) {
+    check.reference = [value = stated_number(context, row, *expectation.fill)](std::uint64_t) {
+      return value;
+    };
+  } else if (expectation.fill) {
     const Elements elements{.array = [&](const std::string& name) {
       return first_contents(row_named(buffers, name), contents);
     }};
     check.reference = context.scope.formula(*expectation.fill, &elements);
   } else if (!expectation.values.empty()) {
     std::vector<long double> values;
-    for (const auto& value : expectation.values) values.push_back(context.scope.number(value));
+    for (const auto& value : expectation.values)
+      values.push_back(stated_number(context, row, value));
     given = values.size();
     check.reference = [values, first](std::uint64_t i) { return values[i - first]; };
   } else {
     const std::string& bytes = core::file_at(context.work.files, expectation.file).second;
     given = bytes.size() / size_of(row.type);
+    if (bytes.size() % size_of(row.type) != 0) {
+      refuse_kernel(std::format("{} has {} bytes, which are no whole count of {} numbers",
+                                expectation.file, bytes.size(), core::name_of(row.type)));
+    }
     check.reference = [&bytes, first, type = row.type](std::uint64_t i) {
       return get_number(type, &bytes[(i - first) * size_of(type)]);
     };
+  }
+  if (!expectation.count && given > row.count - first) {
+    refuse_kernel(std::format("`expect` gives {} numbers, and {} has room for {}", given, row.name,
+                              row.count - first));
   }
   check.end =
       first + context.scope.whole(expectation.count.value_or(static_cast<std::int64_t>(given)),

@@ -13,6 +13,9 @@ namespace vkdyno::engine {
 /// each end. Throws `failed`, with the index and both values.
 using Check = std::function<void(Output&)>;
 
+/// The buffer that `expect` means by this name. Throws where that is none, or several.
+const KernelBuffer& buffer_named(std::span<const KernelBuffer> buffers, const std::string& name);
+
 /// The buffers are in the workload's order, with their first contents beside them.
 Check make_check(Context& context, const core::Expectation& expectation,
                  std::span<const KernelBuffer> buffers,

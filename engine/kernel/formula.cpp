@@ -52,6 +52,10 @@ Operation operation_of(char sign) {
   }
 }
 
+bool is_in_word(unsigned char c) {
+  return std::isalnum(c) != 0 || c == '_';
+}
+
 Formula constant(double value) {
   return [value](std::uint64_t) { return value; };
 }
@@ -95,8 +99,7 @@ class Scope::Parser {
   }
 
   std::string word() {
-    const auto* const end = std::ranges::find_if(
-        rest_, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
+    const auto* const end = std::ranges::find_if_not(rest_, is_in_word);
     std::string name(rest_.begin(), end);
     rest_.remove_prefix(name.size());
     return name;
@@ -205,6 +208,27 @@ double random_fraction(std::uint64_t seed, std::uint64_t index) {
   return static_cast<double>((x ^ x >> 31U) >> 11U) * 0x1p-53;
 }
 
+std::string macro_text(const core::Scalar& value) {
+  const std::string text = core::format_scalar(value);
+  const std::size_t digits = text.find_first_not_of("0123456789");
+  constexpr auto units = std::to_array<std::string_view>({"k", "m", "g", "kib", "mib", "gib"});
+  const bool is_size = digits != 0 && digits != std::string::npos &&
+                       std::ranges::count(units, core::lower_case(text.substr(digits))) > 0;
+  return is_size ? std::format("{:.0f}", Scope({}).number(text)) : text;
+}
+
+bool mentions(std::string_view source, std::string_view name) {
+  while (!source.empty()) {
+    auto length =
+        static_cast<std::size_t>(std::ranges::find_if_not(source, is_in_word) - source.begin());
+    if (length > 0 && source.substr(0, length) == name) return true;
+    if (source.starts_with("//")) length = source.find('\n');
+    if (source.starts_with("/*")) length = std::min(source.find("*/", 2), source.size()) + 2;
+    source.remove_prefix(std::clamp<std::size_t>(length, 1, source.size()));
+  }
+  return false;
+}
+
 Formula Scope::formula(const core::Amount& amount, const Elements* elements) {
   const auto* text = std::get_if<std::string>(&amount);
   return text != nullptr ? Parser(*this, *text, elements).parse()
@@ -230,7 +254,7 @@ std::uint64_t Scope::whole(const core::Amount& amount, std::string_view what, st
 }
 
 std::string Scope::text(const core::Scalar& value) {
-  std::string text = core::format_scalar(value);
+  std::string text = macro_text(value);
   for (std::size_t at = text.find("${"); at != std::string::npos; at = text.find("${", at)) {
     const std::size_t end = text.find('}', at);
     if (end == std::string::npos) {
@@ -239,7 +263,7 @@ std::string Scope::text(const core::Scalar& value) {
     const std::string inside(core::trim(std::string_view(text).substr(at + 2, end - at - 2)));
     used_.insert(inside);
     const std::string filled = params_.contains(inside)
-                                   ? core::format_scalar(params_.at(inside))
+                                   ? macro_text(params_.at(inside))
                                    : std::format("{:.17g}", formula(inside, nullptr)(0));
     text.replace(at, end + 1 - at, filled);
     at += filled.size();

@@ -25,6 +25,12 @@ struct Elements {
 /// From 0 to 1, and always the same for these arguments.
 double random_fraction(std::uint64_t seed, std::uint64_t index);
 
+/// A value as GLSL takes it: "64K" becomes 65536, and anything else stays as it is.
+std::string macro_text(const core::Scalar& value);
+
+/// Whether the name stands as a whole word in the source, outside its comments.
+bool mentions(std::string_view source, std::string_view name);
+
 /// The parameters of one case. Errors are `invalid`, and quote the formula.
 class Scope {
  public:

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cctype>
 #include <format>
+#include <tuple>
 
 #include "core/files.hpp"
 #include "core/text.hpp"
@@ -18,6 +19,29 @@ Language language_of(const std::string& path) {
   return lower.ends_with(".spvasm") ? Language::assembly : Language::glsl;
 }
 
+/// Whether a parameter is also a macro. It takes the place of a plain define, not of a formula.
+bool is_macro(const Context& context, const core::KernelStep& step, const std::string& param) {
+  const auto is_lower = [](unsigned char c) { return std::islower(c) != 0; };
+  const auto define = step.defines.find(param);
+  const bool is_derived = define != step.defines.end() &&
+                          core::format_scalar(define->second).find("${") != std::string::npos;
+  return std::ranges::none_of(param, is_lower) && !is_derived && !step.spec.contains(param) &&
+         !step.push.contains(param) && !context.kernel.uniforms.contains(param);
+}
+
+void note_macros(Context& context, const Shader& shader) {
+  for (const auto& define : shader.defines) {
+    const std::string_view name = define.first;
+    const auto names_it = [&](const auto& other) {
+      return mentions(std::get<1>(other), name.substr(0, name.find('(')));
+    };
+    bool& named = context.macros[define.first];
+    named = named || names_it(std::tie(shader.name, shader.text)) ||
+            std::ranges::any_of(shader.includes, names_it) ||
+            std::ranges::any_of(shader.defines, names_it);
+  }
+}
+
 Shader shader_of(Context& context, const core::KernelStep& step) {
   const core::Files& files = context.work.files;
   const auto& [path, text] = core::file_at(files, step.shader);
@@ -30,7 +54,7 @@ Shader shader_of(Context& context, const core::KernelStep& step) {
   if (shader.language != Language::glsl) return shader;
   for (const auto& [name, value] : step.defines) shader.defines[name] = context.scope.text(value);
   for (const auto& [name, value] : context.scope.params()) {
-    if (is_macro(context, step, name)) shader.defines[name] = core::format_scalar(value);
+    if (is_macro(context, step, name)) shader.defines[name] = macro_text(value);
   }
   // Only what it may include, or a folder's shaders would each carry all the others.
   const auto find = [&](const std::string& other) {
@@ -39,6 +63,7 @@ Shader shader_of(Context& context, const core::KernelStep& step) {
   for (const std::string& other : core::included_paths(path, text, shader.include_dirs, find)) {
     shader.includes.emplace(other, files.at(other));
   }
+  note_macros(context, shader);
   return shader;
 }
 
@@ -68,12 +93,6 @@ std::array<std::uint64_t, 3> default_invocations(const Interface& interface, std
 }
 
 }  // namespace
-
-bool is_macro(const Context& context, const core::KernelStep& step, const std::string& param) {
-  const auto is_lower = [](unsigned char c) { return std::islower(c) != 0; };
-  return std::ranges::none_of(param, is_lower) && !step.spec.contains(param) &&
-         !step.push.contains(param) && !context.kernel.uniforms.contains(param);
-}
 
 Stage compile_stage(Context& context, core::KernelStep step, const Compile& compile) {
   const Shader shader = shader_of(context, step);

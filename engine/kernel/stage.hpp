@@ -13,9 +13,6 @@ struct Stage {
   Interface interface;
 };
 
-/// Whether a parameter of this name is also a macro in the step's GLSL.
-bool is_macro(const Context& context, const core::KernelStep& step, const std::string& param);
-
 Stage compile_stage(Context& context, core::KernelStep step, const Compile& compile);
 
 /// Throws for a constant that the shader uses and the step leaves out. No guess is safe for one: it

@@ -1,8 +1,9 @@
 #include "engine/kernel/tasks.hpp"
 
-#include <algorithm>
 #include <format>
+#include <set>
 
+#include "core/json.hpp"
 #include "core/kernel_cases.hpp"
 #include "core/text.hpp"
 #include "engine/kernel/assembly.hpp"
@@ -42,19 +43,36 @@ void require_all_used(const Context& context) {
   }
   context.buffers.require_known(context.kernel.buffers);
   context.uniforms.require_known(context.kernel.uniforms);
-  for (const auto& param : context.scope.params()) {
-    const std::string& name = param.first;
-    const auto takes_macro = [&](const auto& step) { return is_macro(context, step, name); };
-    const auto mentions = [&](const auto& file) {
-      return file.second.find(name) != std::string::npos;
-    };
-    if (context.scope.was_used(name) || (std::ranges::any_of(steps, takes_macro) &&
-                                         std::ranges::any_of(context.work.files, mentions))) {
+}
+
+/// Likewise for parameters. A compile-only job works out few formulas, so it goes by their text.
+void require_params_used(const Context& context, core::Mode mode) {
+  for (const auto& [name, value] : context.scope.params()) {
+    const auto macro = context.macros.find(name);
+    const bool is_macro = macro != context.macros.end();
+    if (context.scope.was_used(name) || (is_macro && macro->second) ||
+        (mode == core::Mode::compile && mentions(core::to_json(context.kernel), name))) {
       continue;
     }
     refuse_kernel(std::format(
-        "nothing uses the parameter {}: no formula names it, and only one in capitals is a macro",
-        core::in_quotes(name)));
+        "nothing uses the parameter {}: no formula names it, and {}", core::in_quotes(name),
+        is_macro ? "neither does the GLSL" : "only one in capitals is a macro, and only in GLSL"));
+  }
+}
+
+/// Projects give all their shaders one list of macros, so one that goes unused is no error.
+void check_defines(const Context& context, Plan& plan) {
+  std::set<std::string> unused;
+  for (const core::KernelStep& step : context.kernel.all_steps()) {
+    for (const auto& [name, value] : step.defines) {
+      if (!context.macros.contains(name)) {
+        refuse_kernel("SPIR-V is compiled already, and cannot take the macro " + name);
+      }
+      if (!context.macros.at(name)) unused.insert(name);
+    }
+  }
+  for (const std::string& name : unused) {
+    plan.warnings.push_back(std::format("the macro {} has no effect: no shader names it", name));
   }
 }
 
@@ -102,9 +120,14 @@ std::vector<Task> KernelTasks::of(const core::Work& work) const {
       const auto context =
           std::make_shared<Context>(Context{work, *work.kernel, Scope(one.params)});
       auto stages = stages_of(*context, one.benchmark, compile);
-      return mode_ == core::Mode::compile
-                 ? bare_plan(std::move(stages))
-                 : full_plan(context, std::move(stages), info, data_budget_);
+      Plan plan = mode_ == core::Mode::compile
+                      ? bare_plan(std::move(stages))
+                      : full_plan(context, std::move(stages), info, data_budget_);
+      if (work.kernel->each.empty()) {
+        require_params_used(*context, mode_);
+        check_defines(*context, plan);
+      }
+      return plan;
     };
   }
   return tasks;

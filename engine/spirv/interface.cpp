@@ -89,6 +89,9 @@ class Uses {
         use_of(one[2]);
         return;
       case spv::OpAtomicLoad:
+      case spv::OpImageRead:
+      case spv::OpImageFetch:
+      case spv::OpSampledImage:
       case spv::OpCooperativeMatrixLoadKHR:
       case spv::OpCooperativeMatrixLoadTensorNV:
         access(one[2], true, false);

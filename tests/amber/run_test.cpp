@@ -126,6 +126,28 @@ TEST_CASE_FIXTURE(Scripts, "every sample of a timed line starts from the state i
   for (const core::Result& result : run(tasks).results) CHECK(result.verified);
 }
 
+TEST_CASE_FIXTURE(Scripts, "a line is verified only where an expectation can see its output") {
+  const auto verified = [&](const std::string& body, const std::string& commands) {
+    const std::string script = counter(body, "DERIVE_PIPELINE q FROM p\nEND\n" + commands);
+    std::string marks;
+    for (const auto& one : results({{.name = "s", .amber = script}}))
+      marks += one.verified ? 'y' : 'n';
+    return marks;
+  };
+  const std::string runs = "RUN q 1 1 1\nRUN p 1 1 1\nRUN p 1 1 1\nEXPECT b IDX 0 EQ 8";
+  CHECK(verified("words[0] = 8;", runs) == "nyy");
+  CHECK(verified("++words[0];", runs) == "yyy");
+  CHECK(verified("++words[0];", "RUN p 0 1 1\nEXPECT b IDX 0 EQ 5") == "n");
+  CHECK(verified("++words[0];", "RUN p 1 1 1\nEXPECT b EQ_BUFFER b") == "n");
+}
+
+TEST_CASE_FIXTURE(Scripts, "an endless loop fails its line, with robust access too") {
+  const std::string script = counter("for (;;) ++words[0];", "RUN p 1 1 1\n");
+  for (const char* more : {"", "DEVICE_FEATURE robustBufferAccess"}) {
+    check_failed(result(script + more), "s:12: shader \"c\" enters an endless loop");
+  }
+}
+
 TEST_CASE_FIXTURE(Scripts, "faults of a shader are reported at the script's lines") {
   check_failed(result(counter("words[0] = missing;", "RUN p 1 1 1")), "s:5: 'missing'");
   check_failed(result(replaced(counter("++words[0];", "RUN p 1 1 1"), "BINDING 0", "BINDING 1")),

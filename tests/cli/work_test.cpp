@@ -54,6 +54,21 @@ TEST_CASE("a folder gives its descriptions, and its other shaders as one entry")
   CHECK(work[1].kernel->skipped == std::vector<std::string>{"s/sky.frag"});
 }
 
+TEST_CASE("a flag takes effect, or is refused") {
+  const TempDir folder;
+  folder.write("k.comp", "");
+  folder.write("k.json", R"({"shader": "k.comp", "params": {"TILE": [4, 8]},
+                             "steps": [{"groups": 1, "defines": {"STEP": 1}}]})");
+  const auto refusal = [&](const cli::ShaderOptions& options) {
+    return std::string(error_of([&] { read(folder.path(), "k.json", options); }).what());
+  };
+  CHECK(read(folder.path(), "k.json", {.defines = {"TILE=16"}}).at(0).params.at("TILE") ==
+        std::vector<core::Scalar>{std::int64_t{16}});
+  CHECK(contains(refusal({.groups = "2"}), "--groups would change nothing"));
+  CHECK(contains(refusal({.defines = {"STEP=2"}}), "-DSTEP would change nothing"));
+  CHECK(contains(refusal({.defines = {"N=2"}, .sweep = {{"N", "3"}}}), "N is both"));
+}
+
 TEST_CASE("any bytes survive the way through JSON, and no path leaves the files") {
   core::Work work{.name = "k", .amber = "#!amber"};
   for (const char* bytes : {"", "é\r\n", "\xE9", "\xED\xA0\x80", "\xC0\x80", "\xF4\x90\x80\x80"}) {

@@ -160,6 +160,38 @@ TEST_CASE("a description that does not fit its shader says why") {
   for (const auto& [fields, cause] : cases) check_failed(own.result(shader, fields), cause);
 }
 
+TEST_CASE("a macro takes sizes and formulas, and one without effect does not pass in silence") {
+  OwnWork own;
+  const std::string shader = shader_with("b[i] = N; // TILE\n", "/* WIDE */ float NARROW;");
+  const auto with = [&](const std::string& fields) {
+    return own.result(shader, R"("groups": 1, )" + fields);
+  };
+  check_verified(with(R"("params": {"N": "2K"}, "expect": {"buffer": "b", "fill": 2048})"));
+  check_verified(with(R"("params": {"N": 3}, "defines": {"N": "${2 * N}"},
+                         "expect": {"buffer": "b", "fill": 6})"));
+  CHECK(warns(with(R"("defines": {"N": 1, "WIDE": 1})"), "the macro WIDE has no effect"));
+  for (const std::string name : {"TILE", "ARROW"}) {
+    check_failed(with(R"("params": {"N": 1, ")" + name + R"(": 8})"), "nothing uses the parameter");
+  }
+  own.spec.mode = core::Mode::compile;
+  check_failed(with(R"("params": {"N": 1, "tile": 8})"), "nothing uses the parameter");
+  CHECK(with(R"("params": {"N": 1, "n": 8}, "buffers": {"b": {"count": "n"}})").reason == "");
+}
+
+TEST_CASE("an expectation takes any name of a buffer, and must be able to fail") {
+  OwnWork own;
+  const auto with = [&](const std::string& fields) {
+    return own.result(
+        shader_with("c[i] = int(a[i]);", "layout(binding = 2) buffer C { int c[]; };"),
+        R"("groups": 1, "buffers": {"0": {"fill": 2}}, "expect": )" + fields);
+  };
+  check_verified(with(R"({"buffer": "0.2", "fill": "a[i]"})"));
+  check_failed(with(R"({"buffer": "a", "fill": 2})"), "would verify nothing");
+  check_failed(with(R"({"buffer": "c", "fill": 2.5})"), "cannot hold 2.5");
+  check_failed(with(R"({"buffer": "c", "values": [4294967298]})"), "cannot hold");
+  check_failed(with(R"({"buffer": "c", "first": 63, "values": [2, 2]})"), "has room for 1");
+}
+
 TEST_CASE("what the device lacks never reaches its driver") {
   OwnWork own;
   const std::vector<std::pair<std::string, std::string>> cases{
