@@ -59,6 +59,11 @@ class Rewriter : Patch {
       const Instruction& at = module().definition(type);
       if (i >= own && at.op == spv::OpTypeArray) {
         path[i] = checked(path[i], as_uint(at[2]), path[0]);
+      } else if (i >= own && (at.op == spv::OpTypeVector || at.op == spv::OpTypeMatrix)) {
+        const Instruction& index = module().definition(path[i]);
+        if (index.op != spv::OpConstant || index[2] >= at[2]) {
+          path[i] = checked(path[i], constant(at[2]), path[0]);
+        }
       } else if (i >= own && at.op == spv::OpTypeRuntimeArray && outer != 0) {
         const Id block =
             i == 2 ? path[0]

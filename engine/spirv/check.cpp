@@ -5,6 +5,7 @@
 #include <format>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "engine/spirv/features.hpp"
 
 namespace vkdyno::engine {
@@ -71,6 +72,27 @@ void require_limits(const DeviceInfo& info, const Program& program, const Interf
   }
 }
 
+/// Vulkan states no such limit, and a driver may take minutes or all memory over a vast array.
+void require_modest_variables(const Program& program, const Module& module) {
+  constexpr std::uint64_t max_bytes = 1U << 20U;
+  for (const Instruction& one : module.instructions()) {
+    if (one.op != spv::OpVariable ||
+        (one[2] != spv::StorageClassFunction && one[2] != spv::StorageClassPrivate)) {
+      continue;
+    }
+    std::uint64_t bytes = 0;
+    try {
+      bytes = size_of(module, module.pointee_of(one[1]));
+    } catch (const core::Error&) {
+      continue;  // Only the driver knows its length.
+    }
+    if (bytes <= max_bytes) continue;
+    fail(program, std::format("the variable {} takes {} bytes in each invocation, and the limit "
+                              "is 1 MiB",
+                              core::in_quotes(module.name(one[1])), bytes));
+  }
+}
+
 }  // namespace
 
 Interface reflect(const Program& program) {
@@ -82,6 +104,7 @@ Interface require_compilable(const DeviceInfo& info, const Program& program) {
   Interface interface = reflect(module, program.entry);
   require_features(info, module, interface);
   require_limits(info, program, interface);
+  require_modest_variables(program, module);
   for (const Resource& resource : interface.resources) {
     if (resource.used) require_bound(program, resource);
   }

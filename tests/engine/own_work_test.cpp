@@ -96,6 +96,10 @@ TEST_CASE("a shader that strays is refused") {
   OwnWork own;
   check_failed(own.result(shader_with("b[i * 4000000u] = 1;")), "out of bounds");
   check_failed(own.result(shader_with("b[i] = a[i - 1];")), "index -1 of a");
+  check_failed(own.result(shader_with("mat2 m = mat2(a[i]); m[1][i] = 1; b[i] = m[i % 2].x;")),
+               " of m");
+  check_failed(own.result(shader_with("float big[100000000]; big[i] = 1; b[i] = big[i / 2];")),
+               "the variable \"big\" takes 400000000 bytes");
   check_failed(
       own.result(shader_with("t[i] = a[i]; barrier(); b[i] = t[0];", "shared float t[255];")),
       "index 255 of t");
