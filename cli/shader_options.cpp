@@ -69,6 +69,31 @@ void require_effect(const core::Kernel& kernel, const std::string& flag,
   throw usage_error(flag + " would change nothing, since every step sets its own");
 }
 
+void add_define(core::Kernel& kernel, core::Sweep& params, const NamedValues& sweep,
+                const std::string& define) {
+  const std::size_t equals = define.find('=');
+  const std::string key = define.substr(0, equals);
+  const std::string value = equals == std::string::npos ? "1" : define.substr(equals + 1);
+  if (value.find("${") == std::string::npos) {
+    if (sweep.contains(key)) throw usage_error(key + " is both a macro of -D and a parameter");
+    // The description's parameter would take the macro's place.
+    if (params.contains(key)) params[key] = {value_of(value)};
+  }
+  require_effect(kernel, "-D" + key,
+                 [&](const core::KernelStep& step) { return step.defines.contains(key); });
+  kernel.defines[key] = value;
+}
+
+void add_constants(core::Kernel& kernel, core::Constants core::KernelStep::* field,
+                   const std::string& flag, const NamedValues& given) {
+  for (const auto& constant : given) {
+    const std::string& key = constant.first;
+    require_effect(kernel, flag + key,
+                   [&](const core::KernelStep& step) { return (step.*field).contains(key); });
+    (kernel.*field)[key] = values_of(constant.second);
+  }
+}
+
 }  // namespace
 
 void ShaderOptions::declare(Options& options) {
@@ -93,30 +118,10 @@ void ShaderOptions::declare(Options& options) {
 }
 
 void ShaderOptions::apply(core::Kernel& kernel, core::Sweep& params) const {
-  for (const std::string& define : defines) {
-    const std::size_t equals = define.find('=');
-    const std::string key = define.substr(0, equals);
-    const std::string value = equals == std::string::npos ? "1" : define.substr(equals + 1);
-    if (value.find("${") == std::string::npos) {
-      if (sweep.contains(key)) throw usage_error(key + " is both a macro of -D and a parameter");
-      // The description's parameter would take the macro's place.
-      if (params.contains(key)) params[key] = {value_of(value)};
-    }
-    require_effect(kernel, "-D" + key,
-                   [&](const auto& step) { return step.defines.contains(key); });
-    kernel.defines[key] = value;
-  }
+  for (const std::string& define : defines) add_define(kernel, params, sweep, define);
   for (const std::string& buffer : buffers) add_buffer(kernel, buffer);
-  for (const auto& [key, text] : spec) {
-    require_effect(kernel, "--spec " + key,
-                   [&](const auto& step) { return step.spec.contains(key); });
-    kernel.spec[key] = values_of(text);
-  }
-  for (const auto& [key, text] : push) {
-    require_effect(kernel, "--push-constant " + key,
-                   [&](const auto& step) { return step.push.contains(key); });
-    kernel.push[key] = values_of(text);
-  }
+  add_constants(kernel, &core::KernelStep::spec, "--spec ", spec);
+  add_constants(kernel, &core::KernelStep::push, "--push-constant ", push);
   for (const auto& [key, text] : uniforms) kernel.uniforms[key] = values_of(text);
   for (const auto& [key, text] : sweep) params[key] = values_of(text);
   for (const auto& [unit, amount] : work) kernel.work[unit] = amount;

@@ -47,32 +47,56 @@ struct Shared {
   std::map<std::string, Session> sessions;
 };
 
-/// The RUN lines whose output reaches a later EXPECT, directly or through other commands. What
-/// another pipeline writes without reading it counts as lost, though that may spare a part.
+/// Follows, from a script's end backwards, whose output an EXPECT sees. What another pipeline
+/// writes without reading it counts as lost, though that may spare a part.
+class Watch {
+ public:
+  Watch(const Script& script, const Programs& programs) : script_(script), programs_(programs) {}
+
+  void pass(const Expect& expect) {
+    const auto* alike = std::get_if<ExpectAlike>(&expect);
+    if (alike != nullptr && alike->storage == alike->other) return;
+    for (const Range& range : ranges_of(script_, expect)) watched_.insert(range.buffer);
+  }
+
+  void pass(const CopyAll& copy) {
+    if (watched_.erase(copy.to) > 0) watched_.insert(copy.from);
+  }
+
+  bool sees(const Run& run) {
+    if (std::ranges::count(run.groups, 0U) > 0) return false;
+    const Compiled& compiled = programs_.at(run.pipeline);
+    bool seen = false;
+    for (const std::uint32_t storage : compiled.written) {
+      if (watched_.erase(storage) > 0) writers_.emplace(storage, run.pipeline);
+      seen |= writers_.contains({storage, run.pipeline});
+    }
+    if (!seen) return false;
+    watched_.insert(compiled.read.begin(), compiled.read.end());
+    if (const auto& push = script_.pipelines[run.pipeline].push) watched_.insert(*push);
+    return true;
+  }
+
+ private:
+  const Script& script_;
+  const Programs& programs_;
+  std::set<std::uint32_t> watched_;
+  /// Storage and pipeline, where that output is seen. It holds for the pipeline's earlier runs too.
+  std::set<std::pair<std::uint32_t, std::uint32_t>> writers_;
+};
+
+/// The RUN lines whose output reaches a later EXPECT, directly or through other commands.
 std::set<const Command*> checked_runs(const Script& script, const Programs& programs) {
   std::set<const Command*> checked;
-  std::set<std::uint32_t> watched;
-  // By storage, the pipelines whose output there is checked. That holds for their earlier runs too.
-  std::set<std::pair<std::uint32_t, std::uint32_t>> repeated;
+  Watch watch(script, programs);
   const auto commands = script.commands();
   for (const Command* command : std::views::reverse(commands)) {
     if (const auto* expect = std::get_if<Expect>(&command->action)) {
-      const auto* alike = std::get_if<ExpectAlike>(expect);
-      if (alike != nullptr && alike->storage == alike->other) continue;
-      for (const Range& range : ranges_of(script, *expect)) watched.insert(range.buffer);
+      watch.pass(*expect);
     } else if (const auto* copy = std::get_if<CopyAll>(&command->action)) {
-      if (watched.erase(copy->to) > 0) watched.insert(copy->from);
-    } else {
-      const Run& run = std::get<Run>(command->action);
-      const Compiled& compiled = programs.at(run.pipeline);
-      if (std::ranges::count(run.groups, 0U) > 0) continue;
-      for (const std::uint32_t storage : compiled.written) {
-        if (watched.erase(storage) > 0) repeated.emplace(storage, run.pipeline);
-        if (repeated.contains({storage, run.pipeline})) checked.insert(command);
-      }
-      if (!checked.contains(command)) continue;
-      watched.insert(compiled.read.begin(), compiled.read.end());
-      if (const auto& push = script.pipelines[run.pipeline].push) watched.insert(*push);
+      watch.pass(*copy);
+    } else if (watch.sees(std::get<Run>(command->action))) {
+      checked.insert(command);
     }
   }
   return checked;

@@ -1,5 +1,7 @@
 #include "tests/engine/own_work.hpp"
 
+#include <format>
+
 #include "core/text.hpp"
 #include "engine/kernel/formula.hpp"
 #include "engine/measure/scrutiny.hpp"
@@ -134,15 +136,15 @@ TEST_CASE("long loops of every shape pass the trial, which sees their last turn"
       "uint l = i % 64; float sum = 0;"
       "for (uint k = 0; k < 200; ++k) { t[l] = far(i + 1); barrier(); sum += t[l ^ 1]; barrier(); }"
       "uint n = 0; do ++n; while (n < 1000); b[i] = sum + a[n];";
-  for (const std::string more : {"", R"(, "optimize": ["-O"], "target_env": "vulkan1.3")"}) {
-    const auto run = [&](const std::string& count) {
+  for (const char* more : {"", R"(, "optimize": ["-O"], "target_env": "vulkan1.3")"}) {
+    const auto run = [&](int count) {
       return own.result(shader_with(body, declarations),
-                        R"("groups": 2, "buffers": {"a": {"fill": 0, "count": )" + count + R"(}},
-                           "expect": {"buffer": "b", "values": [400, 200]})" +
-                            more);
+                        std::format(R"("groups": 2, "buffers": {{"a": {{"fill": 0, "count": {}}}}},
+                                       "expect": {{"buffer": "b", "values": [400, 200]}}{})",
+                                    count, more));
     };
-    check_verified(run("1001"));
-    check_failed(run("1000"), "index 1000 of a");
+    check_verified(run(1001));
+    check_failed(run(1000), "index 1000 of a");
   }
 }
 
