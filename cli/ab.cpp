@@ -9,12 +9,27 @@
 #include "cli/output.hpp"
 #include "cli/report_options.hpp"
 #include "core/json.hpp"
+#include "core/kernel.hpp"
 #include "core/text.hpp"
 
 namespace vkdyno::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Two folders hold the same shaders, which must then have the same names.
+void name_from(const std::string& folder, core::Work& entry) {
+  const auto within = [&](const std::string& name) {
+    const auto at = ('/' + name).find('/' + folder + '/');
+    return at == std::string::npos ? name : name.substr(at + folder.size() + 1);
+  };
+  entry.name = within(entry.name);
+  if (!entry.kernel) return;
+  core::Kernel kernel = *entry.kernel;
+  kernel.each.clear();
+  for (const auto& [name, path] : entry.kernel->each) kernel.each[within(name)] = path;
+  entry.kernel = std::make_shared<const core::Kernel>(std::move(kernel));
+}
 
 /// One side's WORK. A file takes parameters as a built-in does: "blur.comp{TILE=8}".
 std::vector<core::Work> read_side(std::string argument, ShaderOptions shader) {
@@ -27,12 +42,8 @@ std::vector<core::Work> read_side(std::string argument, ShaderOptions shader) {
     argument.resize(brace);
   }
   std::vector<core::Work> work = read_work({&argument, 1}, shader);
-  if (!fs::is_directory(argument)) return work;
-  // Two folders hold the same shaders, which must then have the same names.
-  const std::string folder = std::format("/{}/", fs::canonical(argument).filename().string());
-  for (core::Work& entry : work) {
-    const auto at = ('/' + entry.name).find(folder);
-    if (at != std::string::npos) entry.name.erase(0, at + folder.size() - 1);
+  if (fs::is_directory(argument)) {
+    for (core::Work& entry : work) name_from(fs::canonical(argument).filename(), entry);
   }
   return work;
 }

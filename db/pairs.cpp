@@ -2,7 +2,6 @@
 
 #include <limits>
 #include <map>
-#include <set>
 
 #include "db/devices.hpp"
 #include "db/history.hpp"
@@ -52,16 +51,14 @@ stats::Drift drift_of(Connection& connection, const stats::Pair& pair, const Pas
     history.push_back(stats::summarize(group.readings()));
   }
   stats::Drift drift = stats::learn_drift(history);
-  drift.shares_host = pair.drift.shares_host;
+  drift.device = pair.drift.device;
   return drift;
 }
 
-std::set<std::int64_t> cpu_devices(Connection& connection) {
-  std::set<std::int64_t> ids;
-  for (const core::Device& device : list_devices(connection)) {
-    if (device.type == core::DeviceType::cpu) ids.insert(*device.id);
-  }
-  return ids;
+std::map<std::int64_t, core::DeviceType> device_types(Connection& connection) {
+  std::map<std::int64_t, core::DeviceType> types;
+  for (const core::Device& device : list_devices(connection)) types[*device.id] = device.type;
+  return types;
 }
 
 /// By the id of their text.
@@ -127,14 +124,14 @@ std::vector<stats::Pair> pair_commits(Connection& connection, const StoredCommit
     by_series[series].head = std::move(side);
 
   const SeriesMatcher matches(connection, filter);
-  const std::set<std::int64_t> cpus = cpu_devices(connection);
+  const auto types = device_types(connection);
   const Past past{.rank = base.rank, .commits = {base.id, head.id}};
   std::vector<stats::Pair> pairs;
   pairs.reserve(by_series.size());
   for (auto& [series, pair] : by_series) {
     pair.series = load_series(connection, series);
     if (!matches(pair.series)) continue;
-    pair.drift.shares_host = cpus.contains(pair.series.device_id);
+    pair.drift.device = types.at(pair.series.device_id);
     pair.drift = drift_of(connection, pair, past);
     pairs.push_back(std::move(pair));
   }

@@ -113,9 +113,11 @@ void add_library(DriverBuild& build, const fs::path& folder, const fs::path& man
 }
 
 std::string setting_value(std::string_view text, const fs::path& folder) {
-  if (text.size() > 1 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'')) {
-    text = text.substr(1, text.size() - 2);
-  }
+  const bool quoted = text.starts_with('"') || text.starts_with('\'');
+  const auto close = quoted ? text.find(text[0], 1) : std::string::npos;
+  // As in a shell, a comment may follow.
+  text = close != std::string::npos ? text.substr(1, close - 1)
+                                    : core::trim(text.substr(0, text.find(" #")));
   std::string value(text);
   for (const std::string_view origin : {"${ORIGIN}", "$ORIGIN"}) {
     for (auto at = value.find(origin); at != std::string::npos;

@@ -9,15 +9,21 @@
 namespace vkdyno::stats {
 namespace {
 
-/// Until repeats and history show otherwise, jobs are taken to drift by half the standard deviation
-/// of a round. So no number of rounds makes one job certain.
-constexpr double assumed_drift = 0.25;
-/// What that assumption is worth against evidence, in degrees of freedom.
+/// Until repeats and history show otherwise, jobs are taken to drift by this share of a round's
+/// variance, so that no number of rounds makes one job certain. Recorded kernels have from 0 to
+/// 0.46.
+constexpr double assumed_drift = 1.0 / 3;
+/// What an assumption is worth against evidence, in degrees of freedom.
 constexpr double assumed_freedom = 4;
-/// A CPU's neighbours can slow all of a job's rounds alike, so its rounds say little of its drift.
-/// This much is assumed on top, and is given up as evidence grows to `host_evidence`.
-constexpr double host_drift = 0.05;
-constexpr double host_evidence = 10;
+/// With this much evidence, hidden_drift() is no longer assumed.
+constexpr double ample_freedom = 10;
+
+/// The relative deviation of what slows all of a job's rounds alike, and so does not show in them:
+/// a GPU's clock that stays on one plateau, or a CPU's neighbours.
+double hidden_drift(core::DeviceType device) {
+  if (device == core::DeviceType::external) return 0;
+  return device == core::DeviceType::cpu ? 0.05 : 0.0015;
+}
 
 double square(double value) {
   return value * value;
@@ -32,6 +38,24 @@ double as_fraction(Change::Scale scale, double effect) {
 double divisor(Change::Scale scale, const Repeats& side, const Repeats& base) {
   if (scale == Change::Scale::absolute) return 1;
   return square(scale == Change::Scale::log_ratio ? side.mean : base.mean);
+}
+
+/// Relative to each side's level.
+double pooled_round_variance(const Repeats& a, const Repeats& b) {
+  const auto squares = [](const Repeats& side) {
+    return side.within->freedom * side.round_variance / square(side.mean);
+  };
+  return (squares(a) + squares(b)) / (a.within->freedom + b.within->freedom);
+}
+
+/// A job stops early when its rounds are quiet by luck, so it is not trusted to be quieter than the
+/// two sides together.
+void raise_noise(Repeats& side, double pooled) {
+  const double least = pooled * square(side.mean);
+  if (side.round_variance >= least) return;
+  side.within->size +=
+      (least - side.round_variance) * side.count / (side.within->freedom + side.count);
+  side.round_variance = least;
 }
 
 }  // namespace
@@ -82,8 +106,8 @@ Change exact_change(double base, double head) {
 }
 
 Change unpaired_change(std::span<const Reading> base, std::span<const Reading> head, Drift drift) {
-  const Repeats from = summarize(base);
-  const Repeats to = summarize(head);
+  Repeats from = summarize(base);
+  Repeats to = summarize(head);
   Change change = exact_change(from.mean, to.mean);
   if (change.scale == Change::Scale::fraction && from.mean > 0 && change.effect > -1) {
     change = {Change::Scale::log_ratio, std::log1p(change.effect)};
@@ -92,6 +116,11 @@ Change unpaired_change(std::span<const Reading> base, std::span<const Reading> h
   drift.add(to);
   if (!from.within && !to.within && drift.freedom == 0) return {change.scale, change.effect};
 
+  if (change.scale == Change::Scale::log_ratio && from.within && to.within) {
+    const double pooled = pooled_round_variance(from, to);
+    if (std::ranges::any_of(base, &Reading::adaptive)) raise_noise(from, pooled);
+    if (std::ranges::any_of(head, &Reading::adaptive)) raise_noise(to, pooled);
+  }
   const double assumed = assumed_drift * assumed_freedom / (assumed_freedom + drift.freedom);
   const auto own_variance = [&](const Repeats& side) {
     return Variance{side.within->size + assumed * side.round_variance, side.within->freedom} *
@@ -121,8 +150,8 @@ Change unpaired_change(std::span<const Reading> base, std::span<const Reading> h
   if (drift.freedom > 0) {
     change.variance = *change.variance + Variance{drift.excess() * weight, drift.freedom};
   }
-  if (drift.shares_host && drift.freedom < host_evidence) {
-    const double size = square(host_drift) * (1 - drift.freedom / host_evidence);
+  if (drift.freedom < ample_freedom) {
+    const double size = square(hidden_drift(drift.device)) * (1 - drift.freedom / ample_freedom);
     change.variance = *change.variance + Variance{size * weight, assumed_freedom + drift.freedom};
   }
   return change;

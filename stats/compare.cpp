@@ -117,7 +117,7 @@ std::vector<Pair> pair_jobs(const core::Job& base, const core::Job& head) {
   if (!base.device || !head.device) return pairs;
   const bool moved = base.device->host != head.device->host || base.device->key != head.device->key;
   for (Pair& pair : pairs) {
-    pair.drift.shares_host = base.device->type == core::DeviceType::cpu;
+    pair.drift.device = base.device->type;
     if (moved) pair.head_device = core::device_label(series_of(head, {}));
   }
   return pairs;

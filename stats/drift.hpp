@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/device.hpp"
 #include "stats/repeats.hpp"
 
 namespace vkdyno::stats {
@@ -12,9 +13,9 @@ namespace vkdyno::stats {
 /// Evidence, as sums of squares relative to the series' level.
 struct Drift {
   double freedom = 0;
-  double observed = 0;       ///< What jobs differed by.
-  double explained = 0;      ///< What their own intervals would have them differ by.
-  bool shares_host = false;  ///< The device is a CPU, which all else on its machine slows down.
+  double observed = 0;   ///< What jobs differed by.
+  double explained = 0;  ///< What their own intervals would have them differ by.
+  core::DeviceType device = core::DeviceType::external;  ///< For what to assume without evidence.
 
   /// Adds what jobs that measured the same thing show.
   void add(const Repeats& repeats);

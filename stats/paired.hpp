@@ -12,7 +12,7 @@
 namespace vkdyno::stats {
 
 /// For each case of the base, the index of its partner in the head. Lists of one length match by
-/// position, unless that would part two cases of one name. Otherwise equal cases match.
+/// position, unless that would part two cases of one name. Otherwise equal cases match, in order.
 std::vector<std::optional<std::size_t>> match_cases(std::span<const core::Case> base,
                                                     std::span<const core::Case> head);
 

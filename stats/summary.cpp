@@ -32,10 +32,15 @@ std::string rows_text(std::size_t count) {
 
 }  // namespace
 
+bool is_total(const core::Series& series) {
+  return series.benchmark == "total" && series.params.contains("shaders");
+}
+
 std::vector<core::Summary> geometric_means(std::span<const core::ComparisonRow> rows) {
   std::map<std::pair<std::string_view, core::Better>, LogSums> by_metric;
   for (const core::ComparisonRow& row : rows) {
     if (row.base <= 0 || row.head.value_or(0) <= 0 || row.change.value_or(-1) <= -1) continue;
+    if (is_total(row.series)) continue;
     LogSums& sums = by_metric[{row.series.metric, row.series.better}];
     ++sums.rows;
     sums.change += std::log1p(*row.change);

@@ -10,6 +10,9 @@
 
 namespace vkdyno::stats {
 
+/// The sum that a `compile` job adds for its shaders. Summaries and other sums leave it out.
+bool is_total(const core::Series& series);
+
 /// The geometric mean of each metric that has several rows with positive values.
 ///
 /// Rows of one job share its clocks, so their errors need not cancel. The interval takes the worst

@@ -19,10 +19,6 @@ std::string subject_of(const core::ComparisonRow& row) {
          (row.head_case.empty() ? "" : " -> " + row.head_case);
 }
 
-bool is_total(const core::Series& series) {
-  return series.benchmark == "total" && series.params.contains("shaders");
-}
-
 std::vector<MetricRows> rows_by_metric(const core::Comparison& comparison) {
   using Key = std::tuple<std::string, std::string, std::string, core::Better>;
   std::map<Key, Rows> by_metric;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/comparison.hpp"
+#include "stats/summary.hpp"
 
 namespace vkdyno::api {
 
@@ -16,8 +17,7 @@ std::string common_place(const core::Comparison& comparison);
 /// The benchmark with its parameters, and the head's where that is another.
 std::string subject_of(const core::ComparisonRow& row);
 
-/// The sum that a `compile` job adds for its shaders. Formats that make their own leave it out.
-bool is_total(const core::Series& series);
+using stats::is_total;
 
 struct MetricRows {
   std::string place;  ///< Empty when the whole comparison has one.

@@ -7,7 +7,7 @@
 #include "core/hash.hpp"
 #include "core/kernel.hpp"
 #include "engine/statistics/metrics.hpp"
-#include "stats/estimate.hpp"
+#include "stats/stopping.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -23,12 +23,14 @@ core::Result total_of(const std::vector<const core::Result*>& parts) {
   std::string hashes;
   for (const core::Result* part : parts) {
     total.exact &= part->exact;
+    total.adaptive |= part->adaptive;
     hashes += part->shader_hash;
     total.rounds.resize(std::min(total.rounds.size(), part->rounds.size()));
     for (std::size_t i = 0; i < total.rounds.size(); ++i) total.rounds[i] += part->rounds[i];
   }
   total.shader_hash = core::sha256(hashes).substr(0, 16);
-  const auto [value, interval] = stats::estimate(total.rounds);
+  const auto [value, interval] =
+      total.adaptive ? stats::StoppingRule::estimate(total.rounds) : stats::estimate(total.rounds);
   total.value = value;
   total.interval = interval;
   return total;

@@ -1,0 +1,124 @@
+#include "tests/e2e/harness/replay.hpp"
+
+#include <numeric>
+#include <stdexcept>
+
+#include "cli/process.hpp"
+#include "core/text.hpp"
+#include "stats/student.hpp"
+#include "tests/support/paths.hpp"
+
+namespace vkdyno::test {
+namespace {
+
+template <class T>
+T& grown_to(std::vector<T>& items, std::string_view index) {
+  const auto at = static_cast<std::size_t>(core::parse_integer(index).value());
+  if (items.size() <= at) items.resize(at + 1);
+  return items[at];
+}
+
+}  // namespace
+
+Recording::Recording(const std::string& name)
+    : device_(name.starts_with("lavapipe") ? core::DeviceType::cpu : core::DeviceType::discrete) {
+  const cli::Finished text =
+      cli::run_process({{"gzip", "-dc", outside_data() / "noise" / (name + ".csv.gz")}});
+  if (text.status != 0) throw std::runtime_error(text.err);
+  for (const std::string_view line : core::split(core::trim(text.out), '\n')) {
+    // process, kernel, round, sample, ns. A round's first sample is its warm-up.
+    const auto cells = core::split(core::trim(line), ',');
+    if (core::parse_integer(cells.at(3)).value_or(0) == 0) continue;
+    grown_to(grown_to(kernels_[std::string(cells[1])], cells[0]), cells[2])
+        .push_back(core::parse_number(cells.at(4)).value());
+  }
+}
+
+Answers Recording::unpaired(int count) const {
+  constexpr std::size_t most = 8;
+  Random random(1);
+  std::uniform_int_distribution<std::size_t> any_start(0, processes() - most);
+  Answers answers;
+  while (answers.total < count) {
+    const std::size_t base = any_start(random);
+    const std::size_t head = any_start(random);
+    const std::size_t round = random() % rounds();
+    if (std::max(base, head) - std::min(base, head) < most) continue;
+    std::vector<stats::Pair> pairs;
+    for (const auto& [name, kernel] : kernels_) {
+      const auto job = [&](std::size_t start) {
+        return measured([&](std::size_t i) { return stats::median(kernel[start + i][round]); },
+                        most);
+      };
+      pairs.push_back({.base = job(base), .head = job(head), .drift = {.device = device_}});
+    }
+    answers.add(stats::compare(pairs, {}));
+  }
+  return answers;
+}
+
+Answers Recording::alternating(int count) const {
+  Random random(1);
+  Answers answers;
+  while (answers.total < count) {
+    const std::size_t start = random() % processes();
+    const std::size_t round = random() % rounds();
+    std::vector<stats::Pair> pairs;
+    for (const auto& [name, kernel] : kernels_) {
+      std::size_t first = 0;
+      const auto turn = [&](std::size_t i) {
+        first = i % 2 == 0 ? random() % 2 : 1 - first;
+        const auto value = [&](std::size_t place) {
+          return stats::median(kernel[(start + 2 * i + place) % processes()][round]);
+        };
+        return std::pair(value(first), value(1 - first));
+      };
+      pairs.push_back(measured_in_turns(turn, {.rows = kernels_.size()}, processes() / 2));
+    }
+    answers.add(stats::compare(pairs, {}));
+  }
+  return answers;
+}
+
+Answers Recording::interleaved(int count, const core::Criteria& criteria) const {
+  Random random(1);
+  std::vector<std::size_t> order(processes());
+  std::iota(order.begin(), order.end(), 0);
+  Answers answers;
+  while (answers.total < count) {
+    std::ranges::shuffle(order, random);
+    std::vector<stats::Pair> pairs;
+    for (const auto& [name, base] : kernels_) {
+      if (!name.ends_with("_a")) continue;
+      const Processes& head = kernels_.at(name.substr(0, name.size() - 1) + 'b');
+      const auto turn = [&](std::size_t i) {
+        const std::size_t round = random() % rounds();
+        return stats::paired_medians(base[order[i]][round], head[order[i]][round]);
+      };
+      pairs.push_back(measured_in_turns(turn, {criteria, kernels_.size() / 2}, processes()));
+    }
+    answers.add(stats::compare(pairs, criteria));
+  }
+  return answers;
+}
+
+double Recording::sample_test_alarms() const {
+  double tests = 0;
+  double alarms = 0;
+  for (const auto& [name, kernel] : kernels_) {
+    for (std::size_t process = 1; process < processes(); ++process) {
+      const auto reading = [](const Samples& samples) {
+        return stats::Reading{stats::estimate(samples), static_cast<int>(samples.size())};
+      };
+      const stats::Reading base = reading(kernel[process - 1].back());
+      const stats::Reading head = reading(kernel[process].back());
+      const stats::Variance variance = *variance_of(base) + *variance_of(head);
+      const double reach = stats::student_reach(0.95, variance.freedom) * std::sqrt(variance.size);
+      ++tests;
+      if (std::abs(head.value - base.value) > reach) ++alarms;
+    }
+  }
+  return alarms / tests;
+}
+
+}  // namespace vkdyno::test

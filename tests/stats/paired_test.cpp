@@ -1,0 +1,86 @@
+#include "stats/paired.hpp"
+
+#include "stats/change.hpp"
+#include "tests/stats/verdict_trials.hpp"
+#include "tests/support/checks.hpp"
+
+namespace vkdyno::stats {
+namespace {
+
+using core::Verdict;
+using doctest::Approx;
+using test::Design;
+using Partners = std::vector<std::optional<std::size_t>>;
+using Rounds = std::vector<double>;
+
+Partners matched(const std::vector<core::Case>& base, const std::vector<core::Case>& head) {
+  return match_cases(base, head);
+}
+
+core::Case sized(std::int64_t bytes) {
+  return {"read", {{"bytes", bytes}}};
+}
+
+TEST_CASE("cases match by name, and where names or parameters differ, by position") {
+  CHECK(matched({{"a"}, {"b"}}, {{"b"}, {"a"}}) == Partners{1, 0});
+  CHECK(matched({{"a"}, {"a"}, {"b"}}, {{"a"}, {"a"}}) == Partners{0, 1, std::nullopt});
+  CHECK(matched({{"old"}, {"b"}}, {{"new"}, {"b"}}) == Partners{0, 1});
+  CHECK(matched({sized(1), sized(2)}, {sized(2), sized(1)}) == Partners{1, 0});
+  CHECK(matched({sized(1), sized(2)}, {sized(2), sized(4)}) == Partners{0, 1});
+  CHECK(matched({{"a"}, {"b"}}, {{"b"}, {"c"}}) == Partners{std::nullopt, 0});
+  CHECK(matched({{"a"}, {"b"}}, {{"c"}}) == Partners{std::nullopt, std::nullopt});
+}
+
+TEST_CASE("a change of clock within a round does not pass for a change of code") {
+  const auto [base, head] =
+      paired_medians(Rounds{100, 100, 100, 110, 110}, Rounds{100, 100, 110, 110, 110});
+  CHECK(head / base == Approx(1));
+  CHECK(base * head == Approx(100 * 110));
+}
+
+TEST_CASE("noise that both sides share cancels") {
+  const Rounds base{100, 150, 80, 120, 95};
+  const Change change = paired_change(base, Rounds{102.01, 153, 81.59, 122.4, 96.9}, true);
+  CHECK(change.interval(0.95)->low > 0.019);
+  CHECK(change.interval(0.95)->high < 0.021);
+  CHECK(*paired_change(Rounds{-10, -10}, Rounds{-9, -9}, false).relative() == Approx(0.1));
+  CHECK(!paired_change(Rounds{0, 0}, Rounds{1, 1}, false).relative());
+  CHECK(paired_change(Rounds{0, 0}, Rounds{0, 0}, false).relative() == 0);
+  CHECK(!paired_change(Rounds{1}, Rounds{2}, false).variance);
+}
+
+TEST_CASE("looking after every one of 200 rounds stays within alpha") {
+  test::Random random(1);
+  const core::Criteria criteria{.threshold = 0, .alpha = 0.05};
+  test::Answers answers;
+  while (answers.total < 200) {
+    const auto turn = [&](std::size_t) { return std::pair(1.0, std::exp(test::normal(random))); };
+    const Pair pair = test::measured_in_turns(turn, {criteria}, 200);
+    answers.add(compare({&pair, 1}, criteria));
+  }
+  CHECK(answers.share(answers.alarms) <= 0.05);
+}
+
+TEST_CASE("comparisons of jobs that stop early keep their coverage, and raise few false alarms") {
+  for (const Design design : test::designs) {
+    for (const test::Noise& noise : test::noises) {
+      const test::Trials trials = simulate_comparisons(design, noise, 0.015, 0, 600);
+      INFO(noise.name, ", ", core::name_of(design));
+      CHECK(trials.share(trials.covered) >= 0.93);
+      CHECK(trials.share(trials.alarms) <= 0.015);
+    }
+  }
+}
+
+TEST_CASE("on a GPU's noise they also reach a verdict") {
+  for (const Design design : test::designs) {
+    for (const auto& [change, verdict] :
+         {std::pair{0.0, Verdict::same}, {0.03, Verdict::regressed}}) {
+      const auto trials = simulate_comparisons(design, test::noises[0], 0.002, change, 200);
+      CHECK(trials.share(trials.verdicts[verdict]) >= 0.9);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace vkdyno::stats

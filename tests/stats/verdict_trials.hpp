@@ -1,0 +1,156 @@
+// Simulated jobs that stop as real ones do, for the tests and for `./dev bench`.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <random>
+#include <string_view>
+#include <vector>
+
+#include "core/function_ref.hpp"
+#include "stats/compare.hpp"
+#include "stats/paired.hpp"
+#include "stats/stopping.hpp"
+
+namespace vkdyno::test {
+
+using Random = std::mt19937_64;
+
+inline double normal(Random& random) {
+  return std::normal_distribution()(random);
+}
+
+/// Noise with a mean of 0 and a standard deviation of 1.
+struct Noise {
+  std::string_view name;
+  double (*draw)(Random&);
+};
+
+inline constexpr std::array<Noise, 4> noises{{
+    {"normal", normal},
+    {"skewed",
+     [](Random& random) {
+       return (std::lognormal_distribution(0.0, 0.5)(random) - 1.133148) / 0.603901;
+     }},
+    // Each process has an offset of its own, and a round is the median of three samples around it.
+    {"nested",
+     [](Random& random) {
+       std::array samples{normal(random), normal(random), normal(random)};
+       std::ranges::sort(samples);
+       return 0.742 * normal(random) + samples[1];
+     }},
+    // Each process lands on one of two plateaus.
+    {"plateaus",
+     [](Random& random) {
+       const double level = random() % 2 == 0 ? 0.9 : -0.9;
+       return level + 0.436 * normal(random);
+     }},
+}};
+
+/// Of a round, as fractions: from done at the first look to never done.
+inline constexpr std::array deviations{0.002, 0.007, 0.015, 0.022, 0.05};
+inline constexpr std::size_t budget_rounds = 40;
+
+/// A result to ±1%. `round` is given each round's number.
+inline stats::Side measured(core::FunctionRef<double(std::size_t)> round,
+                            std::size_t most = budget_rounds) {
+  stats::Side side;
+  const stats::StoppingRule rule(0.01);
+  while (side.rounds.size() < most && !rule.satisfied(side.rounds)) {
+    side.rounds.push_back(round(side.rounds.size()));
+  }
+  side.readings = {
+      {stats::StoppingRule::estimate(side.rounds), static_cast<int>(side.rounds.size()), true}};
+  return side;
+}
+
+/// One row of a paired job. `round` gives the base's value and the head's.
+inline stats::Pair measured_in_turns(
+    core::FunctionRef<std::pair<double, double>(std::size_t)> round,
+    const stats::PairedRule& rule = {}, std::size_t most = budget_rounds) {
+  stats::Pair pair{.base = stats::Side{}, .head = stats::Side{}, .paired = true};
+  while (pair.base->rounds.size() < most && !rule.satisfied(pair.base->rounds, pair.head->rounds)) {
+    const auto [base, head] = round(pair.base->rounds.size());
+    pair.base->rounds.push_back(base);
+    pair.head->rounds.push_back(head);
+  }
+  for (stats::Side* side : {&*pair.base, &*pair.head}) {
+    side->readings = {{stats::estimate(side->rounds), static_cast<int>(side->rounds.size()), true}};
+  }
+  return pair;
+}
+
+/// Counts whole comparisons.
+struct Answers {
+  int total = 0;
+  int alarms = 0;  ///< Those with any row that is `regressed` or `improved`.
+  core::VerdictCounts verdicts;
+  std::size_t rows = 0;
+  int inconclusive_rows = 0;
+
+  void add(const core::Comparison& comparison) {
+    using enum core::Verdict;
+    ++total;
+    rows += comparison.rows.size();
+    inconclusive_rows += comparison.counts[inconclusive];
+    ++verdicts[comparison.verdict];
+    alarms += static_cast<int>(comparison.counts[regressed] + comparison.counts[improved] > 0);
+  }
+
+  double share(int count) const { return static_cast<double>(count) / total; }
+};
+
+enum class Design { paired, unpaired, with_history };
+VKDYNO_ENUM_NAMES(Design, "paired", "unpaired", "unpaired with history")
+inline constexpr std::array designs{Design::paired, Design::unpaired, Design::with_history};
+
+struct Trials : Answers {
+  int covered = 0;
+};
+
+/// Compares a head that is `change` above its base, at default settings. Unpaired jobs drift by
+/// half the deviation of a round, and a history is the bases of the last twenty comparisons.
+inline Trials simulate_comparisons(Design design, const Noise& noise, double deviation,
+                                   double change, int count) {
+  Random random(1);
+  const auto job = [&](double truth) {
+    const double level = truth * (1 + deviation / 2 * normal(random));
+    return measured([&](std::size_t) { return level * (1 + deviation * noise.draw(random)); });
+  };
+  const auto turn = [&](std::size_t) {
+    const double base = 1 + deviation * noise.draw(random);
+    return std::pair(base, (1 + change) * (1 + deviation * noise.draw(random)));
+  };
+  Trials trials;
+  std::vector<stats::Repeats> history;
+  while (trials.total < count) {
+    stats::Pair pair = design == Design::paired
+                           ? measured_in_turns(turn)
+                           : stats::Pair{.base = job(1), .head = job(1 + change)};
+    if (design == Design::with_history) {
+      if (history.size() > 20) history.erase(history.begin());
+      pair.drift = stats::learn_drift(history);
+      history.push_back(stats::summarize(pair.base->readings));
+    }
+    const core::Comparison comparison = stats::compare({&pair, 1}, {});
+    const core::Interval interval = comparison.rows[0].interval.value();
+    trials.add(comparison);
+    trials.covered += static_cast<int>(interval.low <= change && change <= interval.high);
+  }
+  return trials;
+}
+
+/// The share of results whose interval holds the true value.
+inline double simulate_results(const Noise& noise, double deviation, int count) {
+  Random random(1);
+  int covered = 0;
+  for (int run = 0; run < count; ++run) {
+    const auto side = measured([&](std::size_t) { return 1 + deviation * noise.draw(random); });
+    const core::Interval interval = side.readings[0].interval.value();
+    covered += static_cast<int>(interval.low <= 1 && 1 <= interval.high);
+  }
+  return static_cast<double>(covered) / count;
+}
+
+}  // namespace vkdyno::test
