@@ -46,8 +46,11 @@ std::unique_ptr<SQLite::Database> open(const std::filesystem::path& file,
   const int mode = access == Connection::Access::write
                        ? SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE
                        : SQLite::OPEN_READONLY;
-  return std::make_unique<SQLite::Database>(file.string(), mode | SQLite::OPEN_NOMUTEX,
-                                            busy_timeout_ms);
+  auto database = std::make_unique<SQLite::Database>(file.string(), mode | SQLite::OPEN_NOMUTEX,
+                                                     busy_timeout_ms);
+  // Otherwise SQLite may prepare a kept statement anew whenever a 0 or a 1 is bound to it.
+  sqlite3_db_config(database->getHandle(), SQLITE_DBCONFIG_ENABLE_QPSG, 1, nullptr);
+  return database;
 }
 
 }  // namespace

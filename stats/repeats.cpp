@@ -12,6 +12,17 @@ namespace {
 /// For an interval that came without its rounds.
 constexpr double well_known = 1000;
 
+/// A large comparison asks this of every point in its history, and nearly always the same again.
+double errors_reached(double freedom, bool adaptive) {
+  thread_local std::pair<double, bool> asked;
+  thread_local double answer = 0;
+  if (asked != std::pair(freedom, adaptive)) {
+    asked = {freedom, adaptive};
+    answer = student_reach(0.95, freedom) * (adaptive ? StoppingRule::widening(freedom + 1) : 1);
+  }
+  return answer;
+}
+
 }  // namespace
 
 Variance operator+(Variance a, Variance b) {
@@ -28,8 +39,8 @@ Variance operator*(Variance variance, double factor) {
 std::optional<Variance> variance_of(const Reading& reading) {
   if (!reading.interval) return std::nullopt;
   const double freedom = reading.rounds < 2 ? well_known : reading.rounds - 1;
-  double error = reach_of(reading) / student_reach(0.95, freedom);
-  if (reading.adaptive && reading.rounds >= 2) error /= StoppingRule::widening(reading.rounds);
+  const double error =
+      reach_of(reading) / errors_reached(freedom, reading.adaptive && reading.rounds >= 2);
   return Variance{error * error, freedom};
 }
 
