@@ -25,7 +25,8 @@ std::set<std::string> Roster::age(const std::vector<std::string>& names, core::S
   std::map<std::string, core::Seconds> aged;
   std::set<std::string> overdue;
   for (const std::string& name : names) {
-    if ((aged[name] = silences_[name] + elapsed) > lease_time_) overdue.insert(name);
+    aged[name] = silences_[name] + elapsed;
+    if (aged[name] > lease_time_) overdue.insert(name);
   }
   silences_ = std::move(aged);
   return overdue;

@@ -65,9 +65,9 @@ std::string local_driver(engine::Setup& setup, const std::string& given) {
 }
 
 core::Device choose_device(const engine::Setup& setup, const core::JobSpec& spec) {
-  const std::string base = spec.driver_of(core::Side::base);
+  const std::string& base = spec.driver_of(core::Side::base);
   std::vector<core::Device> devices = devices_of(setup, base);
-  if (const std::string head = spec.driver_of(core::Side::head); head != base) {
+  if (const std::string& head = spec.driver_of(core::Side::head); head != base) {
     const std::vector<core::Device> others =
         std::exchange(devices, about_head([&] { return devices_of(setup, head); }));
     std::erase_if(devices, [&](const core::Device& device) {

@@ -34,7 +34,8 @@ std::vector<Run> runs_of(std::span<const Entry> entries, std::size_t first, std:
 }
 
 /// `indices` gives the entry of each position that the cut counts.
-Finding finding_at(const Stretch& stretch, stats::Cut cut, std::span<const std::size_t> indices) {
+Finding finding_at(const Stretch& stretch, const stats::Cut& cut,
+                   std::span<const std::size_t> indices) {
   const auto entry = [&](std::size_t position) { return stretch.entries[indices[position]]; };
   return {{indices[cut.index], indices[cut.earliest - 1] + 1, indices[cut.latest]},
           {.series = stretch.series,

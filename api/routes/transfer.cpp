@@ -50,7 +50,7 @@ class Exporter {
         job.results = db::load_results(connection, run->job, false);
         seen += job.results.size();
         std::erase_if(job.results, [&](const core::Result& result) {
-          return !matches({result,
+          return !matches({static_cast<const core::Quantity&>(result),
                            *result.series,
                            job.origin.project,
                            {},

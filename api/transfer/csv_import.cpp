@@ -196,7 +196,7 @@ class CsvImport {
       if (use == Use::field) fields.emplace_back(name, field_text(name, cells[i]));
       if (use == Use::param && !cells[i].empty()) params[name] = core::parse_scalar(cells[i]);
     }
-    Row row{options_};
+    Row row{static_cast<const Context&>(options_)};
     // The details that the options give are those of their own commit.
     if (has_commit_column_) row.commit = {};
     core::read_query(fields, [&](core::Codec& codec) { codec.visit(row); });

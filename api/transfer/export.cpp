@@ -39,14 +39,13 @@ class Cells {
 
   template <class T>
   void put(const T& value) {
-    if (!csv_ || std::is_arithmetic_v<T>) {
-      out_ += core::to_json(value);
-    } else if constexpr (std::is_same_v<T, std::string>) {
-      if (!value.empty()) out_ += csv_text(value);
+    if constexpr (std::is_same_v<T, std::string>) {
+      if (!csv_ || !value.empty()) out_ += csv_ ? csv_text(value) : core::to_json(value);
     } else if constexpr (requires { value.empty(); }) {
-      if (!value.empty()) out_ += csv_text(core::to_json(value));
+      if (!csv_ || !value.empty())
+        out_ += csv_ ? csv_text(core::to_json(value)) : core::to_json(value);
     } else {
-      out_ += core::to_json(value);  // A time or a name, whose quotes suit CSV too.
+      out_ += core::to_json(value);  // A number, or a time or a name whose quotes suit CSV too.
     }
   }
 

@@ -223,7 +223,7 @@ Import import_json(std::string_view text, const ImportOptions& options) {
     return import_bencher(root, options);
   }
   if (!has_list) throw core::field_error("benchmarks", "must be a list");
-  return GoogleBenchmark(root, options).read(root.at("benchmarks"));
+  return GoogleBenchmark(root, static_cast<const Context&>(options)).read(root.at("benchmarks"));
 }
 
 }  // namespace vkdyno::api

@@ -102,8 +102,11 @@ TEST_CASE_FIXTURE(FaultyLavapipe, "a stop request ends even a hung job, with wha
                              });
                            });
   CHECK(outcome.error == "");
-  REQUIRE(outcome.results.size() == 1);
-  CHECK(outcome.results[0].status == core::Status::unsupported);
+  REQUIRE(!outcome.results.empty());
+  for (const core::Result& result : outcome.results) {
+    CHECK(result.benchmark == "memory/latency");
+    CHECK(result.status == core::Status::unsupported);
+  }
   CHECK_FALSE(has_children());
 }
 

@@ -18,6 +18,8 @@ namespace {
 std::string inheritance() {
   std::string text;
   std::getline(std::ifstream("/proc/self/environ"), text, '\xff');
+  // An error's message ends at its first NUL.
+  std::ranges::replace(text, '\0', '\n');
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
     text += std::filesystem::read_symlink(entry).string();
   }
