@@ -113,8 +113,8 @@ core::Outcome run_tasks(const Setup& setup, const core::Device& device, std::spa
     }
     if (wait_for(lock, stop)) {
       Compiler compiler(setup, stop);
-      const std::string base_driver = spec.driver_of(core::Side::base);
-      const std::string head_driver = spec.driver_of(core::Side::head);
+      const std::string& base_driver = spec.driver_of(core::Side::base);
+      const std::string& head_driver = spec.driver_of(core::Side::head);
       std::deque<DriverRig> rigs;
       rigs.emplace_back(setup, base_driver, device, compiler, stop);
       if (head_driver != base_driver) rigs.emplace_back(setup, head_driver, device, compiler, stop);

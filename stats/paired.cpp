@@ -74,7 +74,8 @@ class Pairs {
     pair.paired = true;
     if (base) pair.base = side_of(*base, job_.base_driver);
     if (head) pair.head = side_of(*head, job_.device->driver);
-    if (base && head && label_of(*base) != label_of(*head)) pair.head_case = label_of(*head);
+    if (pair.base && pair.head && label_of(*base) != label_of(*head))
+      pair.head_case = label_of(*head);
   }
 
   const core::Job& job_;

@@ -52,7 +52,7 @@ std::vector<core::Summary> geometric_means(std::span<const core::ComparisonRow> 
   std::vector<core::Summary> summaries;
   for (const auto& [key, sums] : by_metric) {
     if (sums.rows < 2) continue;
-    const auto mean = [&](double sum) { return std::expm1(sum / sums.rows); };
+    const auto mean = [count = sums.rows](double sum) { return std::expm1(sum / count); };
     summaries.push_back({std::string(key.first), key.second, sums.rows, mean(sums.change)});
     if (sums.interval)
       summaries.back().interval = {mean(sums.interval->low), mean(sums.interval->high)};

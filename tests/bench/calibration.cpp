@@ -22,7 +22,7 @@ Figures measure_coverage() {
   for (const Design design : test::designs) {
     for (const test::Noise& noise : test::noises) {
       int covered = runs;
-      test::Answers worst;
+      test::Trials worst;
       for (const double deviation : test::deviations) {
         for (const double change : {0.0, 0.01, 0.03}) {
           const test::Trials trials = simulate_comparisons(design, noise, deviation, change, runs);

@@ -1,6 +1,7 @@
 #include "tests/e2e/harness/replay.hpp"
 
 #include <numeric>
+#include <ranges>
 #include <stdexcept>
 
 #include "cli/process.hpp"
@@ -45,7 +46,7 @@ Answers Recording::unpaired(int count) const {
     const std::size_t round = random() % rounds();
     if (std::max(base, head) - std::min(base, head) < most) continue;
     std::vector<stats::Pair> pairs;
-    for (const auto& [name, kernel] : kernels_) {
+    for (const Processes& kernel : std::views::values(kernels_)) {
       const auto job = [&](std::size_t start) {
         return measured([&](std::size_t i) { return stats::median(kernel[start + i][round]); },
                         most);
@@ -64,7 +65,7 @@ Answers Recording::alternating(int count) const {
     const std::size_t start = random() % processes();
     const std::size_t round = random() % rounds();
     std::vector<stats::Pair> pairs;
-    for (const auto& [name, kernel] : kernels_) {
+    for (const Processes& kernel : std::views::values(kernels_)) {
       std::size_t first = 0;
       const auto turn = [&](std::size_t i) {
         first = i % 2 == 0 ? random() % 2 : 1 - first;
@@ -88,8 +89,9 @@ Answers Recording::interleaved(int count, const core::Criteria& criteria) const 
   while (answers.total < count) {
     std::ranges::shuffle(order, random);
     std::vector<stats::Pair> pairs;
-    for (const auto& [name, base] : kernels_) {
+    for (const std::string& name : std::views::keys(kernels_)) {
       if (!name.ends_with("_a")) continue;
+      const Processes& base = kernels_.at(name);
       const Processes& head = kernels_.at(name.substr(0, name.size() - 1) + 'b');
       const auto turn = [&](std::size_t i) {
         const std::size_t round = random() % rounds();
