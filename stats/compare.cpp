@@ -125,6 +125,7 @@ std::vector<Pair> pair_jobs(const core::Job& base, const core::Job& head) {
 
 core::Comparison compare(std::span<const Pair> pairs, const core::Criteria& criteria) {
   core::Comparison comparison{.criteria = criteria};
+  comparison.rows.reserve(pairs.size());
   std::vector<Question> questions;
   std::vector<std::size_t> asked;
   for (const Pair& pair : pairs) {

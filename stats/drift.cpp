@@ -33,10 +33,14 @@ Step step_between(const Repeats& a, const Repeats& b) {
 
 /// At most a fifth, or the two of one spike: what happens more often is the series' noise.
 void drop_outliers(std::vector<Step>& steps) {
-  std::ranges::sort(steps, {}, &Step::observed);
-  const double limit = outlier_ratio * steps[steps.size() / 2].observed;
+  const auto middle = steps.begin() + std::ssize(steps) / 2;
+  std::ranges::nth_element(steps, middle, {}, &Step::observed);
+  const double limit = outlier_ratio * middle->observed;
+  const auto is_outlier = [&](const Step& step) { return step.observed > limit; };
+  if (std::none_of(middle, steps.end(), is_outlier)) return;
+  std::ranges::sort(middle, steps.end(), {}, &Step::observed);
   const std::size_t kept = steps.size() - std::max<std::size_t>(2, steps.size() / 5);
-  while (steps.size() > kept && steps.back().observed > limit) steps.pop_back();
+  while (steps.size() > kept && is_outlier(steps.back())) steps.pop_back();
 }
 
 }  // namespace

@@ -17,12 +17,18 @@ using Student =
 }  // namespace
 
 double student_reach(double confidence, double freedom) {
+  // A series' history asks the same thing point after point.
+  thread_local std::pair<double, double> last_asked;
+  thread_local double last_answer = 0;
+  if (std::pair(confidence, freedom) == last_asked) return last_answer;
+
   const double steps = freedom < 30 ? 10 : 1;
-  freedom = std::floor(std::clamp(freedom, 1.0, 1000.0) * steps + 1e-9) / steps;
+  const double rounded = std::floor(std::clamp(freedom, 1.0, 1000.0) * steps + 1e-9) / steps;
   thread_local std::map<std::pair<double, double>, double> known;
-  const auto [entry, is_new] = known.try_emplace({confidence, freedom});
-  if (is_new) entry->second = quantile(Student(freedom), (1 + confidence) / 2);
-  return entry->second;
+  const auto [entry, is_new] = known.try_emplace({confidence, rounded});
+  if (is_new) entry->second = quantile(Student(rounded), (1 + confidence) / 2);
+  last_asked = {confidence, freedom};
+  return last_answer = entry->second;
 }
 
 double normal_reach(double confidence) {
