@@ -22,7 +22,8 @@ struct Listener::State {
 
   State(const Entrance& entrance, const api::Services& services, const Timeouts& timeouts,
         const RoomLimits& limits)
-      : sessions{entrance, services, timeouts, handlers, Room(fit_to_descriptors(limits))} {}
+      : sessions{entrance, services,      timeouts,
+                 handlers, bulk_handlers, Room(fit_to_descriptors(limits))} {}
 
   void accept() {
     acceptor.async_accept([this](const boost::system::error_code& error, tcp::socket socket) {
@@ -47,6 +48,7 @@ struct Listener::State {
 
   // Sessions die with `io`, and until then they use the members above it.
   asio::thread_pool handlers{handler_threads};
+  asio::thread_pool bulk_handlers{handler_threads};
   Sessions sessions;
   asio::io_context io{1};
   tcp::acceptor acceptor{io};
@@ -96,6 +98,7 @@ void Listener::run() {
     state.io.run_for(10ms);
   }
   state.handlers.join();
+  state.bulk_handlers.join();
   // The writer must have let go of its callbacks, which hold timers, before `io` goes.
   state.sessions.services.database.write([](db::Connection&) {});
 }

@@ -17,7 +17,9 @@
 #include "api/api.hpp"
 #include "api/event_log.hpp"
 #include "api/metrics.hpp"
+#include "api/pace.hpp"
 #include "api/problems.hpp"
+#include "core/bulk_work.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "server/log.hpp"
@@ -201,13 +203,17 @@ class Session {
     co_return std::nullopt;
   }
 
-  /// Runs `start` on the handlers' pool, and waits until it calls the function that it is given.
-  awaitable<void> off_thread(std::function<void(const std::function<void()>&)> start) {
+  /// Runs `start` on a pool of handlers, and waits until it calls the function that it is given.
+  awaitable<void> off_thread(bool is_bulk,
+                             std::function<void(const std::function<void()>&)> start) {
     const Counted counted(sessions_.handling);
     auto done =
         std::make_shared<asio::steady_timer>(stream_.get_executor(), Clock::time_point::max());
-    asio::post(sessions_.handlers,
-               [start = std::move(start), done] { start([done] { ring(done); }); });
+    asio::post(is_bulk ? sessions_.bulk_handlers : sessions_.handlers,
+               [is_bulk, start = std::move(start), done] {
+                 if (is_bulk) core::mark_thread_as_bulk();
+                 start([done] { ring(done); });
+               });
     co_await done->async_wait(asio::as_tuple);
   }
 
@@ -219,7 +225,7 @@ class Session {
 
   awaitable<std::optional<api::Response>> refusal_of(api::Request& request) {
     std::optional<api::Response> refusal;
-    co_await off_thread([&](const std::function<void()>& finish) {
+    co_await off_thread(false, [&](const std::function<void()>& finish) {
       refusal = authorize(request);
       finish();
     });
@@ -228,7 +234,7 @@ class Session {
 
   awaitable<api::Response> dispatch(std::shared_ptr<api::Request> request) {
     api::Response response;
-    co_await off_thread([&](const std::function<void()>& finish) {
+    co_await off_thread(api::may_take_long(*request), [&](const std::function<void()>& finish) {
       const auto respond = [&response, finish](api::Response made) {
         response = std::move(made);
         finish();
@@ -250,7 +256,7 @@ class Session {
       if (!goes_on) break;
       if (sessions_.closing) throw cut_off();
       part.clear();
-      co_await off_thread([&](const std::function<void()>& finish) {
+      co_await off_thread(true, [&](const std::function<void()>& finish) {
         try {
           if (authorize(request)) throw cut_off();
           goes_on = response.more(part);

@@ -18,6 +18,7 @@ struct Sessions {
   api::Services services;
   Timeouts timeouts;
   boost::asio::thread_pool& handlers;
+  boost::asio::thread_pool& bulk_handlers;  ///< For requests that may take long.
 
   Room room;
   bool closing = false;
