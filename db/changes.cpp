@@ -4,11 +4,13 @@
 #include <format>
 #include <limits>
 #include <map>
+#include <ranges>
 
 #include "core/error.hpp"
 #include "core/job.hpp"
 #include "db/commit_names.hpp"
 #include "db/projects.hpp"
+#include "db/series_search.hpp"
 
 namespace vkdyno::db {
 namespace {
@@ -34,48 +36,59 @@ Key key_of_cursor(Connection& connection, std::int64_t id) {
   return key;
 }
 
-/// Tests each series once, and loads none when the filter is empty.
-class SeriesTest {
- public:
-  SeriesTest(Connection& connection, const SeriesFilter& filter)
-      : connection_(connection),
-        matches_(connection, filter),
-        takes_all_((filter.device + filter.benchmark + filter.metric + filter.variant).empty()) {}
-
-  bool operator()(std::int64_t series) {
-    if (takes_all_) return true;
-    const auto [entry, is_new] = known_.try_emplace(series);
-    if (is_new) entry->second = matches_(load_series(connection_, series));
-    return entry->second;
-  }
-
- private:
-  Connection& connection_;
-  SeriesMatcher matches_;
-  bool takes_all_;
-  std::map<std::int64_t, bool> known_;
-};
-
 struct Member {
   double harm = 0;
   std::int64_t id = 0;
   core::Verdict verdict{};
 };
 
-core::ChangeGroup group_of(Connection& connection, std::vector<Member> members, int shown) {
-  core::ChangeGroup group;
-  for (const Member& member : members) ++group.counts[member.verdict];
-  const auto end = members.begin() + std::min<std::ptrdiff_t>(shown, std::ssize(members));
-  std::ranges::partial_sort(members, end, {}, [](const Member& member) {
-    return std::tuple(member.verdict, -member.harm, member.id);
-  });
-  for (auto member = members.begin(); member != end; ++member) {
-    group.changes.push_back(load_change(connection, member->id));
+/// Collects the changes of one place that pass a filter.
+class Grouper {
+ public:
+  Grouper(Connection& connection, const ChangeFilter& filter)
+      : connection_(connection), shown_(filter.per_commit), worst_first_(connection.query(R"(
+          SELECT harm, id, series_id FROM changes
+          WHERE (project_id, by_commit, rank, place, verdict, state) = (?, ?, ?, ?, ?, ?) AND live
+          ORDER BY harm DESC, id)")) {
+    if (filter.series.narrows()) only_ = find_series(connection, filter.series);
   }
-  static_cast<core::Movement&>(group) = static_cast<core::Movement&>(group.changes.front());
-  group.project = group.changes.front().series.project;
-  return group;
-}
+
+  /// Takes a row of `change_counts`.
+  void add(const Key& key, core::Verdict verdict, core::ReviewState state, int count) {
+    worst_first_.with(key.project, key.by_commit, key.rank, key.place, verdict, state);
+    int found = 0;
+    while ((only_ || found < shown_) && worst_first_.step()) {
+      if (only_ && !only_->contains(worst_first_.get<std::int64_t>(2))) continue;
+      if (++found > shown_) continue;
+      members_.push_back({worst_first_.get<double>(0), worst_first_.get<std::int64_t>(1), verdict});
+    }
+    counts_[verdict] += only_ ? found : count;
+  }
+
+  /// Adds the group, unless it is empty, and starts the next.
+  void close(std::vector<core::ChangeGroup>& groups) {
+    if (members_.empty()) return;
+    core::ChangeGroup& group = groups.emplace_back();
+    group.counts = std::exchange(counts_, {});
+    std::ranges::sort(members_, {}, [](const Member& member) {
+      return std::tuple(member.verdict, -member.harm, member.id);
+    });
+    for (const Member& member : members_ | std::views::take(shown_)) {
+      group.changes.push_back(load_change(connection_, member.id));
+    }
+    members_.clear();
+    static_cast<core::Movement&>(group) = static_cast<core::Movement&>(group.changes.front());
+    group.project = group.changes.front().series.project;
+  }
+
+ private:
+  Connection& connection_;
+  int shown_;
+  Statement worst_first_;
+  std::optional<std::map<std::int64_t, std::int64_t>> only_;
+  std::vector<Member> members_;
+  core::VerdictCounts counts_;
+};
 
 /// The keys that a list may have: from `low` up to, but without, `end`.
 std::pair<Key, Key> range_of(Connection& connection, const ChangeFilter& filter) {
@@ -155,36 +168,28 @@ std::vector<core::ChangeGroup> list_changes(Connection& connection, const Change
                                             std::optional<std::int64_t> after, int limit) {
   auto [low, end] = range_of(connection, filter);
   if (after) end = std::min(end, key_of_cursor(connection, *after));
-  // Each combination of filters has its own index, which SQLite picks only from the query's text.
-  const std::string sql =
-      std::format(R"(
-    SELECT project_id, by_commit, rank, place, series_id, harm, id, verdict FROM changes
-    WHERE live {} {} AND (project_id, by_commit, rank, place) >= (?3, ?4, ?5, ?6)
-                     AND (project_id, by_commit, rank, place) < (?7, ?8, ?9, ?10)
+  // SQLite picks the index by state only from the query's text.
+  const std::string sql = std::format(R"(
+    SELECT project_id, by_commit, rank, place, verdict, state, changes FROM change_counts
+    WHERE (?1 IS NULL OR verdict = ?1) {}
+      AND (project_id, by_commit, rank, place) >= (?3, ?4, ?5, ?6)
+      AND (project_id, by_commit, rank, place) < (?7, ?8, ?9, ?10)
     ORDER BY project_id DESC, by_commit DESC, rank DESC, place DESC)",
-                  filter.verdict ? "AND verdict = ?1" : "", filter.state ? "AND state = ?2" : "");
+                                      filter.state ? "AND state = ?2" : "");
   auto rows =
       connection.query(sql, filter.verdict, filter.state, low.project, low.by_commit, low.rank,
                        low.place, end.project, end.by_commit, end.rank, end.place);
 
-  SeriesTest wanted(connection, filter.series);
+  Grouper grouper(connection, filter);
   std::vector<core::ChangeGroup> groups;
-  std::vector<Member> members;
-  Key current;
-  const auto close_group = [&] {
-    if (members.empty()) return;
-    groups.push_back(group_of(connection, std::exchange(members, {}), filter.per_commit));
-  };
-  while (std::ssize(groups) < limit && rows.step()) {
+  for (Key current; std::ssize(groups) < limit;) {
     Key key;
-    std::int64_t series = 0;
-    Member member;
-    rows.into(key.project, key.by_commit, key.rank, key.place, series, member.harm, member.id,
-              member.verdict);
-    if (key != std::exchange(current, key)) close_group();
-    if (wanted(series)) members.push_back(member);
+    const bool more = rows.step();
+    if (more) rows.into(key.project, key.by_commit, key.rank, key.place);
+    if (key != std::exchange(current, key)) grouper.close(groups);
+    if (!more) break;
+    grouper.add(key, rows.get<core::Verdict>(4), rows.get<core::ReviewState>(5), rows.get<int>(6));
   }
-  if (std::ssize(groups) < limit) close_group();
   return groups;
 }
 

@@ -42,6 +42,8 @@ auto translating(const Action& action) {
 
 std::unique_ptr<SQLite::Database> open(const std::filesystem::path& file,
                                        Connection::Access access) {
+  // Counting its memory would take one lock, for all threads, at each of SQLite's allocations.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   constexpr int busy_timeout_ms = 10'000;
   const int mode = access == Connection::Access::write
                        ? SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "core/bulk_work.hpp"
 #include "db/migrations.hpp"
 
 namespace vkdyno::db {
@@ -24,7 +25,7 @@ Database::Database(const fs::path& folder, Listener listener)
     PRAGMA synchronous = FULL;
     PRAGMA foreign_keys = ON;
     PRAGMA temp_store = MEMORY;
-    PRAGMA cache_size = -32000;
+    PRAGMA cache_size = -16000;
     PRAGMA wal_autocheckpoint = 8000;
     PRAGMA journal_size_limit = 67108864;
   )");
@@ -42,7 +43,7 @@ void Database::run_read(Borrowed action) {
   }
   if (!reader) {
     reader = std::make_unique<Connection>(file_, Connection::Access::read);
-    reader->script("PRAGMA cache_size = -8000");
+    reader->script("PRAGMA cache_size = -2000");
   }
 
   std::exception_ptr error;
@@ -76,6 +77,7 @@ void Database::write_async(Work work, Done done) {
 }
 
 void Database::write_loop(const std::stop_token& stop) {
+  core::mark_thread_as_bulk();
   while (true) {
     std::unique_lock guard(pending_mutex_);
     if (!has_pending_.wait(guard, stop, [&] { return !pending_.empty(); })) return;
@@ -99,19 +101,20 @@ void Database::commit_group() {
   try {
     while (auto next = next_pending()) {
       Pending& pending = group.emplace_back(std::move(*next));
-      if (!writer_->in_transaction()) writer_->run("BEGIN IMMEDIATE");
-      writer_->run("SAVEPOINT one");
+      // A savepoint keeps a copy of each page that is changed, and the first write needs none.
+      const bool is_first = group.size() == 1;
+      writer_->run(is_first ? "BEGIN IMMEDIATE" : "SAVEPOINT one");
       try {
         pending.work(*writer_);
         std::ranges::move(writer_->take_events(), std::back_inserter(events));
       } catch (...) {
         writer_->take_events();
         // On a full disk or an I/O error SQLite may itself roll back the whole transaction.
-        if (!writer_->in_transaction()) throw;
+        if (is_first || !writer_->in_transaction()) throw;
         pending.error = std::current_exception();
         writer_->run("ROLLBACK TO one");
       }
-      writer_->run("RELEASE one");
+      if (!is_first) writer_->run("RELEASE one");
       if (std::chrono::steady_clock::now() > closing) break;
     }
     writer_->run("COMMIT");

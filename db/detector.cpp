@@ -6,6 +6,7 @@
 
 #include "db/change_alerts.hpp"
 #include "db/confirmations.hpp"
+#include "db/points.hpp"
 #include "db/revision.hpp"
 
 namespace vkdyno::db {
@@ -62,6 +63,13 @@ std::int64_t Detector::catch_up(const std::stop_token& stop) {
     forget_edits(connection, edits.through);
   });
   return through_ = edits.through;
+}
+
+void Detector::tidy(const std::stop_token& stop) {
+  const auto is_due = [](Connection& connection) {
+    return any_job_is_loose(connection) && last_edit(connection) == 0;
+  };
+  while (!stop.stop_requested() && database_.read(is_due)) database_.write(&file_some_jobs);
 }
 
 void Detector::raise_alerts() {

@@ -20,6 +20,9 @@ class Detector {
   /// whenever any caller has found edits. Never call it inside a write.
   std::int64_t catch_up(const std::stop_token& stop = {});
 
+  /// Files the jobs that are loose, for when results have paused; see db/points.hpp.
+  void tidy(const std::stop_token& stop);
+
   /// Raises alerts for the changes that are due one.
   void raise_alerts();
 

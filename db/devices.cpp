@@ -23,6 +23,18 @@ core::Device save_device(Connection& connection, core::Device device) {
   return device;
 }
 
+std::vector<std::int64_t> matching_devices(Connection& connection, std::string_view pattern) {
+  std::vector<core::Device> named;
+  for (auto rows = connection.query("SELECT id, name, host, key FROM devices ORDER BY id");
+       rows.step();) {
+    core::Device& device = named.emplace_back();
+    rows.into(device.id, device.name, device.host, device.key);
+  }
+  std::vector<std::int64_t> ids;
+  for (const core::Device& device : core::match_devices(named, pattern)) ids.push_back(*device.id);
+  return ids;
+}
+
 std::vector<core::Device> list_devices(Connection& connection) {
   std::vector<core::Device> devices;
   auto rows = connection.query("SELECT id, details FROM devices ORDER BY id");

@@ -14,6 +14,9 @@ std::optional<std::int64_t> find_device(Connection& connection, const core::Devi
 /// Adds the device, or brings the one with its host and key up to date. Returns it with its id.
 core::Device save_device(Connection& connection, core::Device device);
 
+/// The ids of the devices that core::match_devices() finds, in order.
+std::vector<std::int64_t> matching_devices(Connection& connection, std::string_view pattern);
+
 /// Every device that has been seen, by id.
 std::vector<core::Device> list_devices(Connection& connection);
 

@@ -79,16 +79,6 @@ std::optional<Finding> break_in(const Stretch& stretch) {
   return finding;
 }
 
-bool is_exact(Connection& connection, const Stretch& stretch, const Run& run) {
-  return connection
-      .one<bool>(R"(
-        SELECT exact FROM points CROSS JOIN results USING (job_id, series_id)
-        WHERE series_id = ? AND by_commit = ? AND rank = ? AND points.value IS NOT NULL
-        ORDER BY commit_id DESC, job_id DESC)",
-                 stretch.series, stretch.by_commit, stretch.entries[run.indices.back()].rank)
-      .value_or(false);
-}
-
 /// Leaves as news only what is recent and has not been mended since.
 void drop_old_news(Connection& connection, const Stretch& stretch, Findings& findings) {
   if (findings.changes.empty() && !findings.suspect) return;
@@ -115,7 +105,7 @@ Findings examine(Connection& connection, const Stretch& stretch, std::size_t fir
   Findings findings;
   const std::vector<Run> runs = runs_of(stretch.entries, first, end);
   for (const Run& run : runs) {
-    const bool exact = is_exact(connection, stretch, run);
+    const bool exact = stretch.entries[run.indices.back()].exact;
     const auto steps =
         exact ? stats::exact_steps(run.observations) : stats::find_steps(run.observations);
     for (const stats::Step& step : steps)

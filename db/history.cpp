@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstring>
+#include <format>
 
 #include "core/json.hpp"
 #include "db/commit_names.hpp"
@@ -90,16 +91,19 @@ std::vector<double> unpacked(Blob blob) {
   return values;
 }
 
-std::vector<core::Result> load_results(Connection& connection, std::int64_t job,
-                                       bool with_samples) {
+std::vector<core::Result> load_results(Connection& connection, std::int64_t job, bool with_samples,
+                                       std::span<const std::int64_t> only) {
   std::vector<core::Result> results;
-  auto rows = connection.query(R"(
+  auto rows = connection.query(
+      std::format(R"(
     SELECT series_id, benchmark, metric, unit, better, status, value, low, high, definition,
            text, verified, exact, results.size, clock_ns, rounds, reason, side, adaptive, params,
-           coalesce(warnings, '[]')
+           coalesce(warnings, '[]'), ordinal
     FROM results JOIN series ON series.id = series_id LEFT JOIN texts ON texts.id = shader_id
-    WHERE job_id = ? ORDER BY ordinal)",
-                               job);
+    WHERE job_id = ?1 AND {} ORDER BY ordinal)",
+                  only.empty() ? "?2 = '[]'" : "series_id IN (SELECT value FROM json_each(?2))"),
+      job, core::to_json(std::vector(only.begin(), only.end())));
+  auto samples = connection.query("SELECT ns FROM samples WHERE job_id = ? AND ordinal = ?");
   while (rows.step()) {
     core::Result& result = results.emplace_back();
     std::optional<double> low;
@@ -113,12 +117,9 @@ std::vector<core::Result> load_results(Connection& connection, std::int64_t job,
     if (low) result.interval = {*low, high};
     result.rounds = unpacked(rounds);
     result.warnings = rows.json<std::vector<std::string>>(20);
-  }
-  if (with_samples) {
-    auto samples = connection.query("SELECT ordinal, ns FROM samples WHERE job_id = ?", job);
-    while (samples.step()) {
-      results.at(samples.get<std::size_t>(0)).samples_ns =
-          samples.json<std::vector<std::vector<double>>>(1);
+    if (!with_samples) continue;
+    if (samples.with(job, rows.get<std::int64_t>(21)).step()) {
+      result.samples_ns = samples.json<std::vector<std::vector<double>>>(0);
     }
   }
   return results;

@@ -25,8 +25,10 @@ void store_results(Connection& connection, std::int64_t job, const core::Origin&
 /// A result's `rounds` column.
 std::vector<double> unpacked(Blob blob);
 
-/// A job's results as they were stored, in order, each with its `series`.
-std::vector<core::Result> load_results(Connection& connection, std::int64_t job, bool with_samples);
+/// A job's results as they were stored, in order, each with its `series`. `only` keeps those of
+/// some series.
+std::vector<core::Result> load_results(Connection& connection, std::int64_t job, bool with_samples,
+                                       std::span<const std::int64_t> only = {});
 
 /// The size that each of the project's series on the device last used.
 core::Sizes series_sizes(Connection& connection, const core::Origin& origin, std::int64_t device);

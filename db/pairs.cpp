@@ -1,12 +1,14 @@
 #include "db/pairs.hpp"
 
+#include <format>
 #include <limits>
 #include <map>
+#include <ranges>
 
 #include "db/devices.hpp"
 #include "db/history.hpp"
-#include "db/repeats.hpp"
-#include "db/trend.hpp"
+#include "db/series_points.hpp"
+#include "db/series_search.hpp"
 
 namespace vkdyno::db {
 namespace {
@@ -27,29 +29,23 @@ bool has_values(const stats::Pair& pair) {
   return pair.base && pair.head && !pair.base->readings.empty() && !pair.head->readings.empty();
 }
 
-stats::Drift drift_of(Connection& connection, const stats::Pair& pair, const Past& past) {
+stats::Drift drift_of(const SeriesPoints& points, const stats::Pair& pair, const Past& past) {
   if (!has_values(pair) || (pair.base->exact && pair.head->exact)) return {};
-  auto rows = connection.query(R"(
-    SELECT value, low, high, rounds, definition, shader_id, driver_id, commit_id, adaptive
-    FROM points
-    WHERE series_id = ? AND by_commit = ? AND rank <= ? AND value IS NOT NULL
-      AND commit_id NOT IN (?, ?) AND job_id NOT IN (?, ?)
-    ORDER BY rank DESC, commit_id DESC, job_id DESC)",
-                               pair.series.id, past.by_commit, past.rank, past.commits.first,
-                               past.commits.second, past.jobs.first, past.jobs.second);
   std::vector<stats::Repeats> history;
   history.reserve(history_points);
   RepeatGroup group;
-  for (bool more = rows.step(); more && history.size() < history_points;) {
-    const auto commit = rows.get<std::int64_t>(7);
-    group.clear();
-    do {
-      group.offer(rows, rows.get<bool>(8));
-      more = rows.step();
-    } while (more && commit != 0 && rows.get<std::int64_t>(7) == commit);
-    if (group.definition() != pair.base->definition) break;
+  points.walk_back(past.by_commit, past.rank, [&](Place place) {
+    const std::int64_t commit = place.front().commit;
+    if (commit == past.commits.first || commit == past.commits.second) return true;
+    group.take({});
+    for (const StoredPoint& point : place) {
+      if (point.job != past.jobs.first && point.job != past.jobs.second) group.offer(point);
+    }
+    if (group.readings().empty()) return true;
+    if (group.newest().definition != pair.base->definition) return false;
     history.push_back(stats::summarize(group.readings()));
-  }
+    return history.size() < history_points;
+  });
   stats::Drift drift = stats::learn_drift(history);
   drift.device = pair.drift.device;
   return drift;
@@ -72,44 +68,54 @@ std::map<std::int64_t, std::optional<core::Driver>> drivers_at(Connection& conne
   return drivers;
 }
 
-/// By series. The newest result decides whether the series is `ok` at the commit.
-std::map<std::int64_t, stats::Side> sides_at(Connection& connection, std::int64_t commit,
-                                             bool with_rounds) {
+/// One side of a series while it is being read.
+struct Gathered {
+  std::optional<stats::Side> side;
+  RepeatGroup group;
+
+  std::optional<stats::Side> finished() {
+    if (side) side->readings = group.readings();
+    return std::move(side);
+  }
+};
+
+/// By series: the base, and the head.
+using Gathering = std::map<std::int64_t, std::array<Gathered, 2>>;
+
+/// The newest result decides whether a series is `ok` at the commit. `only` is a JSON list of
+/// series, or empty for all.
+void gather(Connection& connection, std::int64_t commit, const std::optional<std::string>& only,
+            bool with_rounds, core::FunctionRef<Gathered&(std::int64_t series)> slot) {
+  // The plus keeps SQLite from looking up every listed series in every job.
+  static const std::string sql = std::format(R"(
+    SELECT {}, series_id, status, reason, size, clock_ns, packed_rounds
+    FROM (SELECT 0 AS rank, commit_id, driver_id, length(rounds) / 8 AS rounds, runs.job_id,
+                 rounds AS packed_rounds, series_id, status, reason, size, clock_ns, definition,
+                 shader_id, adaptive, exact, value, low, high
+          FROM runs CROSS JOIN results USING (job_id) WHERE NOT aside)
+    WHERE commit_id = ?1 AND (?2 IS NULL OR +series_id IN (SELECT value FROM json_each(?2)))
+      AND (value IS NOT NULL OR status <> 'ok')
+    ORDER BY job_id DESC)",
+                                             point_columns);
+  constexpr int more = point_column_count;
   auto drivers = drivers_at(connection, commit);
-  std::map<std::int64_t, stats::Side> sides;
-  std::map<std::int64_t, RepeatGroup> groups;
-  auto rows = connection.query(R"(
-    SELECT value, low, high, length(rounds) / 8, definition, shader_id, driver_id, series_id,
-           status, reason, exact, adaptive, size, clock_ns, rounds
-    FROM runs CROSS JOIN results USING (job_id)
-    WHERE commit_id = ? AND NOT aside AND (value IS NOT NULL OR status <> 'ok')
-    ORDER BY runs.job_id DESC)",
-                               commit);
-  while (rows.step()) {
-    const auto series = rows.get<std::int64_t>(7);
-    const auto status = rows.get<core::Status>(8);
-    const auto [entry, is_newest] = sides.try_emplace(series);
-    stats::Side& side = entry->second;
-    if (is_newest) {
-      side = {.status = status,
-              .reason = rows.get<std::string>(9),
-              .definition = rows.get<int>(4),
-              .exact = rows.get<bool>(10),
-              .driver = drivers[rows.get<std::int64_t>(6)],
-              .size = rows.get<std::int64_t>(12),
-              .clock_ns = rows.get<double>(13)};
+  for (auto rows = connection.query(sql, commit, only); rows.step();) {
+    const StoredPoint point = point_at(rows);
+    auto& [side, group] = slot(rows.get<std::int64_t>(more));
+    if (!side) {
+      side = {.status = rows.get<core::Status>(more + 1),
+              .reason = rows.get<std::string>(more + 2),
+              .definition = point.definition,
+              .exact = point.exact != 0,
+              .driver = drivers[point.driver],
+              .size = rows.get<std::int64_t>(more + 3),
+              .clock_ns = rows.get<double>(more + 4)};
     }
-    if (status != core::Status::ok || side.status != status) continue;
-    RepeatGroup& group = groups[series];
-    const std::size_t counted = group.readings().size();
-    group.offer(rows, rows.get<bool>(11));
-    if (with_rounds && group.readings().size() > counted) {
-      const std::vector<double> rounds = unpacked(rows.get<Blob>(14));
-      side.rounds.insert(side.rounds.begin(), rounds.begin(), rounds.end());
+    if (side->status == core::Status::ok && group.offer(point) && with_rounds) {
+      const std::vector<double> rounds = unpacked(rows.get<Blob>(more + 5));
+      side->rounds.insert(side->rounds.begin(), rounds.begin(), rounds.end());
     }
   }
-  for (const auto& [series, group] : groups) sides[series].readings = group.readings();
-  return sides;
 }
 
 }  // namespace
@@ -117,23 +123,29 @@ std::map<std::int64_t, stats::Side> sides_at(Connection& connection, std::int64_
 std::vector<stats::Pair> pair_commits(Connection& connection, const StoredCommit& base,
                                       const StoredCommit& head, const SeriesFilter& filter,
                                       bool with_rounds) {
-  std::map<std::int64_t, stats::Pair> by_series;
-  for (auto& [series, side] : sides_at(connection, base.id, with_rounds))
-    by_series[series].base = std::move(side);
-  for (auto& [series, side] : sides_at(connection, head.id, with_rounds))
-    by_series[series].head = std::move(side);
+  std::optional<std::string> only;
+  if (filter.narrows()) {
+    const auto found = find_series(connection, filter);
+    const auto ids = std::views::keys(found);
+    only = core::to_json(std::vector(ids.begin(), ids.end()));
+  }
+  Gathering gathering;
+  for (const std::size_t side : {0, 1}) {
+    gather(connection, (side == 0 ? base : head).id, only, with_rounds,
+           [&](std::int64_t series) -> Gathered& { return gathering[series].at(side); });
+  }
 
-  const SeriesMatcher matches(connection, filter);
   const auto types = device_types(connection);
   const Past past{.rank = base.rank, .commits = {base.id, head.id}};
+  SeriesLoader load(connection);
   std::vector<stats::Pair> pairs;
-  pairs.reserve(by_series.size());
-  for (auto& [series, pair] : by_series) {
-    pair.series = load_series(connection, series);
-    if (!matches(pair.series)) continue;
+  pairs.reserve(gathering.size());
+  for (auto& [series, sides] : gathering) {
+    stats::Pair& pair = pairs.emplace_back(stats::Pair{load(series)});
+    pair.base = sides[0].finished();
+    pair.head = sides[1].finished();
     pair.drift.device = types.at(pair.series.device_id);
-    pair.drift = drift_of(connection, pair, past);
-    pairs.push_back(std::move(pair));
+    pair.drift = drift_of({connection, series}, pair, past);
   }
   return pairs;
 }
@@ -148,8 +160,9 @@ std::vector<stats::Pair> pair_jobs(Connection& connection, const core::Job& base
       "SELECT rank FROM runs JOIN commits ON commits.id = commit_id WHERE job_id = ?", base.id);
   const auto time = connection.one<std::int64_t>("SELECT time FROM runs WHERE job_id = ?", base.id);
   for (stats::Pair& pair : pairs) {
-    const bool by_commit = follows_commits(connection, pair.series.id);
-    pair.drift = drift_of(connection, pair,
+    const SeriesPoints points(connection, pair.series.id);
+    const bool by_commit = points.follows_commits();
+    pair.drift = drift_of(points, pair,
                           {.by_commit = by_commit,
                            .rank = (by_commit ? rank : time).value_or(end_of_history),
                            .jobs = {*base.id, *head.id}});

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "db/jobs.hpp"
+#include "db/points.hpp"
 #include "db/projects.hpp"
 
 namespace vkdyno::db {
@@ -11,7 +12,7 @@ namespace vkdyno::db {
 std::optional<Run> next_run(Connection& connection, const RunFilter& filter, std::int64_t after) {
   const bool any_project = filter.project.empty();
   auto row = connection.query(std::format(R"(
-        SELECT job_id, aside FROM runs
+        SELECT job_id, aside, (SELECT device_id FROM jobs WHERE id = job_id) FROM runs
         WHERE {} job_id > ?2 AND time BETWEEN ?3 AND ?4 AND (?5 OR NOT aside)
         ORDER BY job_id LIMIT 1)",
                                           any_project ? "" : "project_id = ?1 AND"),
@@ -20,7 +21,7 @@ std::optional<Run> next_run(Connection& connection, const RunFilter& filter, std
                               filter.to.value_or(core::Time::max()), filter.with_aside);
   if (!row.step()) return std::nullopt;
   Run run;
-  row.into(run.job, run.aside);
+  row.into(run.job, run.aside, run.device);
   return run;
 }
 
@@ -31,6 +32,7 @@ void delete_job(Connection& connection, std::int64_t id) {
                       std::format("job {} is {}; cancel it first", id, core::name_of(job.state)));
   }
   for (const std::int64_t child : job.children) delete_job(connection, child);
+  remove_job_points(connection, id);
   connection.run("DELETE FROM jobs WHERE id = ?", id);
   connection.announce({core::EventKind::project, job.origin.project});
 }

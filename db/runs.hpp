@@ -20,6 +20,7 @@ struct RunFilter {
 struct Run {
   std::int64_t job = 0;
   bool aside = false;  ///< It does not stand for its commit.
+  std::int64_t device = 0;
 };
 
 /// The first after this job id. Throws for an unknown project.

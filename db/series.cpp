@@ -1,32 +1,14 @@
 #include "db/series.hpp"
 
+#include <algorithm>
 #include <format>
 
 #include "core/error.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "db/devices.hpp"
-#include "db/projects.hpp"
 
 namespace vkdyno::db {
-namespace {
-
-const std::string select_series = R"(
-  SELECT series.id, projects.name, devices.name, host, device_id, variant, benchmark, metric, unit,
-         better, params
-  FROM series CROSS JOIN projects ON projects.id = project_id
-              CROSS JOIN devices ON devices.id = device_id )";
-
-core::Series series_at(const Statement& row) {
-  core::Series series;
-  std::string_view params;
-  row.into(series.id, series.project, series.device, series.host, series.device_id, series.variant,
-           series.benchmark, series.metric, series.unit, series.better, params);
-  if (params != "{}") series.params = row.json<core::Params>(10);
-  return series;
-}
-
-}  // namespace
 
 void describe(core::Codec& codec, SeriesFilter& filter) {
   codec.type({});
@@ -41,35 +23,47 @@ void describe(core::Codec& codec, SeriesFilter& filter) {
 }
 
 core::Series load_series(Connection& connection, std::int64_t id) {
-  static const std::string sql = select_series + "WHERE series.id = ?";
-  auto row = connection.query(sql, id);
-  if (row.step()) return series_at(row);
-  throw core::Error(core::ErrorKind::not_found, std::format("there is no series {}", id));
+  return SeriesLoader(connection)(id);
 }
 
-std::vector<core::Series> list_series(Connection& connection, const SeriesFilter& filter,
-                                      std::int64_t after, int limit) {
-  const auto project = find_project(connection, filter.project);
-  if (!project && !filter.project.empty()) return {};
-  auto rows = project ? connection.query(
-                            select_series + "WHERE project_id = ? AND series.id > ? ORDER BY 1",
-                            project->id, after)
-                      : connection.query(select_series + "WHERE series.id > ? ORDER BY 1", after);
-  const SeriesMatcher matches(connection, filter);
-  std::vector<core::Series> found;
-  while (std::ssize(found) < limit && rows.step()) {
-    if (core::Series series = series_at(rows); matches(series)) found.push_back(std::move(series));
+SeriesLoader::SeriesLoader(Connection& connection)
+    : connection_(connection), row_(connection.query(R"(
+        SELECT project_id, device_id, params, variant, benchmark, metric, unit, better
+        FROM series WHERE id = ?)")) {}
+
+core::Series SeriesLoader::operator()(std::int64_t id) {
+  if (!row_.with(id).step()) {
+    throw core::Error(core::ErrorKind::not_found, std::format("there is no series {}", id));
   }
-  return found;
+  core::Series series;
+  std::int64_t project = 0;
+  std::string_view params;
+  row_.into(project, series.device_id, params, series.variant, series.benchmark, series.metric,
+            series.unit, series.better);
+  series.id = id;
+
+  auto known = params_.find(params);
+  if (known == params_.end()) known = params_.emplace(params, row_.json<core::Params>(2)).first;
+  series.params = known->second;
+
+  const auto [entry, is_new] = owners_.try_emplace({project, series.device_id});
+  core::Series& owner = entry->second;
+  if (is_new) {
+    auto names = connection_.query(R"(
+      SELECT projects.name, devices.name, host FROM projects, devices
+      WHERE projects.id = ? AND devices.id = ?)",
+                                   project, series.device_id);
+    if (names.step()) names.into(owner.project, owner.device, owner.host);
+  }
+  series.project = owner.project;
+  series.device = owner.device;
+  series.host = owner.host;
+  return series;
 }
 
 SeriesMatcher::SeriesMatcher(Connection& connection, const SeriesFilter& filter)
     : filter_(filter), name_(filter.benchmark) {
-  if (!filter.device.empty()) {
-    for (const auto& device : core::match_devices(list_devices(connection), filter.device)) {
-      devices_.push_back(*device.id);
-    }
-  }
+  if (!filter.device.empty()) devices_ = matching_devices(connection, filter.device);
   const std::string_view text = filter.benchmark;
   const std::size_t brace = text.find('{');
   if (brace == std::string_view::npos || !text.ends_with('}')) return;
@@ -81,10 +75,14 @@ SeriesMatcher::SeriesMatcher(Connection& connection, const SeriesFilter& filter)
   }
 }
 
+bool SeriesMatcher::takes_device(std::int64_t device) const {
+  return filter_.device.empty() || std::ranges::binary_search(devices_, device);
+}
+
 bool SeriesMatcher::operator()(const core::Series& series) const {
   if (!filter_.metric.empty() && series.metric != filter_.metric) return false;
   if (!filter_.variant.empty() && series.variant != filter_.variant) return false;
-  if (!filter_.device.empty() && std::ranges::count(devices_, series.device_id) == 0) return false;
+  if (!takes_device(series.device_id)) return false;
   if (filter_.benchmark.empty() || series.benchmark == filter_.benchmark) return true;
   return core::glob_matches(name_, series.benchmark) &&
          std::ranges::all_of(params_, [&](const auto& wanted) {

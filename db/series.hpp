@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,21 @@ namespace vkdyno::db {
 /// Throws `not_found`.
 core::Series load_series(Connection& connection, std::int64_t id);
 
+/// The same for many series of one snapshot. It reads what they share only once.
+class SeriesLoader {
+ public:
+  explicit SeriesLoader(Connection& connection);
+
+  core::Series operator()(std::int64_t id);
+
+ private:
+  Connection& connection_;
+  Statement row_;
+  /// By project and device: a series that has only their names.
+  std::map<std::pair<std::int64_t, std::int64_t>, core::Series> owners_;
+  std::map<std::string, core::Params, std::less<>> params_;
+};
+
 /// Empty fields match all.
 struct SeriesFilter {
   std::string project;
@@ -19,14 +35,13 @@ struct SeriesFilter {
   std::string benchmark;
   std::string metric;
   std::string variant;
+
+  /// Whether it leaves out some of a project's series.
+  bool narrows() const { return !(device + benchmark + metric + variant).empty(); }
 };
 
 /// As query parameters.
 void describe(core::Codec& codec, SeriesFilter& filter);
-
-/// By id.
-std::vector<core::Series> list_series(Connection& connection, const SeriesFilter& filter,
-                                      std::int64_t after, int limit);
 
 /// A filter made ready for testing many series, of any project.
 class SeriesMatcher {
@@ -34,6 +49,13 @@ class SeriesMatcher {
   SeriesMatcher(Connection& connection, const SeriesFilter& filter);
 
   bool operator()(const core::Series& series) const;
+
+  bool takes_device(std::int64_t device) const;
+  bool needs_params() const { return !params_.empty(); }
+  /// The filter's benchmark, without its parameters.
+  const std::string& name() const { return name_; }
+  /// Those that the filter names, if it names any.
+  const std::vector<std::int64_t>& devices() const { return devices_; }
 
  private:
   SeriesFilter filter_;

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "db/repeats.hpp"
-#include "db/trend.hpp"
+#include "db/series_points.hpp"
 
 namespace vkdyno::db {
 namespace {
@@ -22,36 +21,25 @@ stats::Observation observation_of(std::span<const stats::Reading> readings) {
 }
 
 /// Reads back from `stretch.ranks.high`, and sets `stretch.ranks.low` to where it stopped.
-void read_entries(Connection& connection, std::int64_t lowest_edit, Stretch& stretch) {
-  auto rows = connection.query(R"(
-    SELECT value, low, high, rounds, definition, shader_id, driver_id, rank,
-           iif(by_commit, commit_id, job_id), job_id
-    FROM points WHERE series_id = ? AND by_commit = ? AND rank <= ?
-    ORDER BY rank DESC, commit_id DESC, job_id DESC)",
-                               stretch.series, stretch.by_commit, stretch.ranks.high);
+void read_entries(const SeriesPoints& points, std::int64_t lowest_edit, Stretch& stretch) {
   RepeatGroup group;
   std::size_t before_edits = 0;
-  for (bool more = rows.step(); more;) {
-    Entry entry{rows.get<std::int64_t>(7), rows.get<std::int64_t>(8), rows.get<std::int64_t>(9)};
-    if (entry.rank < lowest_edit && ++before_edits > reach &&
-        entry.rank != stretch.entries.back().rank) {
+  points.walk_back(stretch.by_commit, stretch.ranks.high, [&](Place place) {
+    const StoredPoint& newest = place.front();
+    if (newest.rank < lowest_edit && ++before_edits > reach &&
+        newest.rank != stretch.entries.back().rank) {
       stretch.ranks.low = stretch.entries.back().rank;
-      break;
+      return false;
     }
-    group.clear();
-    bool is_newest = true;
-    do {
-      const bool has_value = rows.get<std::optional<double>>(0).has_value();
-      if (std::exchange(is_newest, false)) entry.ok = has_value;
-      if (has_value) group.offer(rows);
-      more = rows.step();
-    } while (more && rows.get<std::int64_t>(8) == entry.place);
-    if (!group.readings().empty()) {
-      entry.definition = group.definition();
+    Entry entry{newest.rank, newest.place(), newest.job, newest.has_value()};
+    if (group.take(place)) {
+      entry.exact = group.newest().exact != 0;
+      entry.definition = group.newest().definition;
       entry.observation = observation_of(group.readings());
     }
     stretch.entries.push_back(entry);
-  }
+    return true;
+  });
   std::ranges::reverse(stretch.entries);
 }
 
@@ -64,7 +52,8 @@ std::optional<Stretch> load_stretch(Connection& connection, const EditedSeries& 
   if (!series.step()) return std::nullopt;
   series.into(stretch.project, stretch.better);
 
-  stretch.by_commit = follows_commits(connection, edited.id);
+  const SeriesPoints points(connection, edited.id);
+  stretch.by_commit = points.follows_commits();
   const auto& [of_jobs, of_commits] = edited.ranks;
   // A series that has lost its last commit goes back to its jobs.
   const RankRange ranks = stretch.by_commit    ? of_commits
@@ -72,12 +61,9 @@ std::optional<Stretch> load_stretch(Connection& connection, const EditedSeries& 
                                                : RankRange::all();
   if (ranks.empty()) return std::nullopt;
 
-  const auto beyond = connection.one<std::int64_t>(R"(
-    SELECT DISTINCT rank FROM points WHERE series_id = ? AND by_commit = ? AND rank > ?
-    ORDER BY rank LIMIT 1 OFFSET ?)",
-                                                   edited.id, stretch.by_commit, ranks.high, reach);
-  if (beyond) stretch.ranks.high = *beyond - 1;
-  read_entries(connection, ranks.low, stretch);
+  const auto later = points.ranks_after(stretch.by_commit, ranks.high, reach + 1);
+  if (later.size() > reach) stretch.ranks.high = later.back() - 1;
+  read_entries(points, ranks.low, stretch);
   return stretch;
 }
 

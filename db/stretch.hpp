@@ -19,6 +19,7 @@ struct Entry {
   std::int64_t place = 0;  ///< The commit's id, or the job's.
   std::int64_t job = 0;    ///< Its newest.
   bool ok = false;         ///< By that job.
+  bool exact = false;
   int definition = 0;
   std::optional<stats::Observation> observation;
 };

@@ -1,5 +1,6 @@
 #include "db/trend.hpp"
 
+#include <algorithm>
 #include <format>
 #include <limits>
 
@@ -7,34 +8,14 @@
 #include "core/text.hpp"
 #include "db/commit_names.hpp"
 #include "db/projects.hpp"
-#include "db/repeats.hpp"
 #include "db/series.hpp"
+#include "db/series_points.hpp"
 #include "stats/thinning.hpp"
 
 namespace vkdyno::db {
 namespace {
 
 using Limits = std::numeric_limits<std::int64_t>;
-
-// Both give the same columns, newest first. A point's time is its commit's, or else its job's.
-constexpr std::string_view main_points = R"(
-  SELECT value, low, high, rounds, definition, shader_id, driver_id, commit_id, job_id, name,
-         coalesce(time, (SELECT time FROM runs WHERE job_id = points.job_id))
-  FROM points LEFT JOIN commits ON commits.id = commit_id
-  WHERE series_id = ?1 AND by_commit = ?6 AND value IS NOT NULL
-    AND (points.rank, commit_id) >= (?2, ?3) AND (points.rank, commit_id) <= (?4, ?5)
-  ORDER BY points.rank DESC, commit_id DESC, job_id DESC)";
-
-constexpr std::string_view branch_points = R"(
-  SELECT value, low, high, rounds, definition, shader_id, placed.driver_id, commits.id,
-         placed.job_id, name, coalesce(commits.time, runs.time)
-  FROM branch_commits
-  CROSS JOIN commits ON commits.id = branch_commits.commit_id
-  CROSS JOIN runs ON runs.commit_id = commits.id
-  JOIN placed_results AS placed ON placed.job_id = runs.job_id
-  WHERE branch_commits.project_id = ?6 AND branch = ?7 AND series_id = ?1 AND value IS NOT NULL
-    AND (commits.rank, commits.id) >= (?2, ?3) AND (commits.rank, commits.id) <= (?4, ?5)
-  ORDER BY commits.rank DESC, commits.id DESC, placed.job_id DESC)";
 
 /// One end of the range: a place in commit order, or a time. The other is left open.
 struct Bound {
@@ -74,35 +55,85 @@ void require_branch(Connection& connection, std::int64_t project, const std::str
                           core::ErrorKind::not_found);
 }
 
-struct Placed : core::Point {
-  std::int64_t driver_id = 0;
+/// A point that still lacks its commit's name and its time.
+struct Placed {
+  stats::Estimate estimate;
+  StoredPoint newest;
+  int repeats = 0;
 };
 
+/// Looks up the name and the time of a place. The time is its commit's, or else its job's.
+class Labels {
+ public:
+  explicit Labels(Connection& connection)
+      : commits_(connection.query("SELECT name, time FROM commits WHERE id = ?")),
+        runs_(connection.query("SELECT time FROM runs WHERE job_id = ?")) {}
+
+  core::Point of(const StoredPoint& stored) {
+    core::Point point{.job = stored.job, .definition = stored.definition};
+    std::optional<core::Time> time;
+    if (commits_.with(stored.commit).step()) commits_.into(point.commit, time);
+    if (!time && runs_.with(stored.job).step()) runs_.into(time);
+    point.time = time.value();
+    return point;
+  }
+
+ private:
+  Statement commits_;
+  Statement runs_;
+};
+
+void walk_branch_back(Connection& connection, std::int64_t series, std::int64_t project,
+                      const std::string& branch, core::FunctionRef<bool(Place)> visit) {
+  static const std::string sql = std::format(R"(
+    SELECT {} FROM (SELECT job_id AS job FROM branch_commits CROSS JOIN runs USING (commit_id)
+                    WHERE branch_commits.project_id = ? AND branch = ?)
+    CROSS JOIN placed_results ON job_id = job WHERE series_id = ?
+    ORDER BY rank DESC, commit_id DESC, job_id DESC)",
+                                             point_columns);
+  std::vector<StoredPoint> place;
+  for (auto rows = connection.query(sql, project, branch, series); rows.step();) {
+    const StoredPoint point = point_at(rows);
+    if (!place.empty() && place.front().commit != point.commit &&
+        !visit(std::exchange(place, {}))) {
+      return;
+    }
+    add_once(place, point);
+  }
+  if (!place.empty()) visit(place);
+}
+
 /// Oldest first.
-std::vector<Placed> read_points(Statement& rows, core::Time from, core::Time to, std::size_t most) {
+std::vector<Placed> read_points(Connection& connection, std::int64_t series,
+                                const core::Project& project, const core::TrendQuery& query) {
+  const Bound from = bound_of(connection, project.id, query.from, "from", Limits::min());
+  const Bound to = bound_of(connection, project.id, query.to, "to", Limits::max());
+  const bool by_time = from.time != core::Time::min() || to.time != core::Time::max();
+  Labels labels(connection);
   std::vector<Placed> points;
   RepeatGroup group;
-  for (bool more = rows.step(); more && points.size() < most;) {
-    const auto commit = rows.get<std::int64_t>(7);
-    core::Point point{.commit = rows.get<std::optional<std::string>>(9),
-                      .time = rows.get<core::Time>(10),
-                      .job = rows.get<std::int64_t>(8)};
-    group.clear();
-    do {
-      group.offer(rows);
-      more = rows.step();
-    } while (more && point.commit && rows.get<std::int64_t>(7) == commit);
-    if (point.time < from || point.time > to) continue;
-
-    const stats::Estimate estimate = stats::combine(group.readings());
-    point.value = estimate.value;
-    if (estimate.interval) {
-      point.low = estimate.interval->low;
-      point.high = estimate.interval->high;
+  const auto visit = [&](Place place) {
+    const std::pair at(place.front().rank, place.front().commit);
+    if (at < std::pair(from.rank, from.commit)) return false;
+    if (at > std::pair(to.rank, to.commit) || !group.take(place)) return true;
+    if (by_time) {
+      const core::Time time = labels.of(group.newest()).time;
+      if (time < from.time || time > to.time) return true;
     }
-    point.repeats = static_cast<int>(group.readings().size()) - 1;
-    point.definition = group.definition();
-    points.push_back({std::move(point), group.driver()});
+    points.push_back({stats::combine(group.readings()), group.newest(),
+                      static_cast<int>(group.readings().size()) - 1});
+    return !query.last || std::ssize(points) < *query.last;
+  };
+
+  if (query.branch.empty() || query.branch == project.main_branch) {
+    const SeriesPoints stored(connection, series);
+    // Ranks of commits say nothing about jobs that have none.
+    const bool by_commit =
+        from.commit != Limits::min() || to.commit != Limits::max() || stored.follows_commits();
+    stored.walk_back(by_commit, to.rank, visit);
+  } else {
+    require_branch(connection, project.id, query.branch);
+    walk_branch_back(connection, series, project.id, query.branch, visit);
   }
   std::ranges::reverse(points);
   return points;
@@ -111,53 +142,49 @@ std::vector<Placed> read_points(Statement& rows, core::Time from, core::Time to,
 std::vector<Placed> thinned(std::vector<Placed> points, std::size_t most) {
   if (points.size() <= most) return points;
   std::vector<double> values;
-  for (const Placed& point : points) values.push_back(point.value);
+  for (const Placed& point : points) values.push_back(point.estimate.value);
   std::vector<Placed> kept;
-  for (const std::size_t i : stats::thin(values, most)) kept.push_back(std::move(points[i]));
+  for (const std::size_t i : stats::thin(values, most)) kept.push_back(points[i]);
   return kept;
 }
 
-std::vector<core::Point> with_new_drivers(Connection& connection, std::vector<Placed> placed) {
-  for (std::size_t i = 1; i < placed.size(); ++i) {
-    if (placed[i].driver_id == placed[i - 1].driver_id) continue;
-    placed[i].driver = connection
-                           .one<std::string>(
-                               "SELECT trim(concat_ws(' ', text ->> 'name', text ->> 'version')) "
-                               "FROM texts WHERE id = ?",
-                               placed[i].driver_id)
-                           .value_or("");
+std::string driver_label(Connection& connection, std::int64_t id) {
+  return connection
+      .one<std::string>(
+          "SELECT trim(concat_ws(' ', text ->> 'name', text ->> 'version')) FROM texts WHERE id = "
+          "?",
+          id)
+      .value_or("");
+}
+
+std::vector<core::Point> labelled(Connection& connection, std::span<const Placed> placed) {
+  Labels labels(connection);
+  std::vector<core::Point> points;
+  points.reserve(placed.size());
+  for (std::size_t i = 0; i < placed.size(); ++i) {
+    const auto& [estimate, newest, repeats] = placed[i];
+    core::Point& point = points.emplace_back(labels.of(newest));
+    point.value = estimate.value;
+    if (estimate.interval) {
+      point.low = estimate.interval->low;
+      point.high = estimate.interval->high;
+    }
+    point.repeats = repeats;
+    if (i > 0 && newest.driver != placed[i - 1].newest.driver) {
+      point.driver = driver_label(connection, newest.driver);
+    }
   }
-  return {std::make_move_iterator(placed.begin()), std::make_move_iterator(placed.end())};
+  return points;
 }
 
 }  // namespace
 
-bool follows_commits(Connection& connection, std::int64_t series) {
-  return connection
-      .one<int>("SELECT 1 FROM points WHERE series_id = ? AND by_commit = 1 AND value IS NOT NULL",
-                series)
-      .has_value();
-}
-
 core::Trend load_trend(Connection& connection, std::int64_t series, const core::TrendQuery& query) {
   core::Trend trend{load_series(connection, series)};
-  const core::Project project = require_project(connection, trend.series.project);
-  const Bound from = bound_of(connection, project.id, query.from, "from", Limits::min());
-  const Bound to = bound_of(connection, project.id, query.to, "to", Limits::max());
-
-  const bool on_main = query.branch.empty() || query.branch == project.main_branch;
-  if (!on_main) require_branch(connection, project.id, query.branch);
-  // Ranks of commits say nothing about jobs that have none.
-  const bool by_commit = from.commit != Limits::min() || to.commit != Limits::max() ||
-                         follows_commits(connection, series);
-  auto rows = on_main ? connection.query(main_points, series, from.rank, from.commit, to.rank,
-                                         to.commit, by_commit)
-                      : connection.query(branch_points, series, from.rank, from.commit, to.rank,
-                                         to.commit, project.id, query.branch);
   auto points =
-      read_points(rows, from.time, to.time, query.last.value_or(std::numeric_limits<int>::max()));
+      read_points(connection, series, require_project(connection, trend.series.project), query);
   trend.total = std::ssize(points);
-  trend.points = with_new_drivers(connection, thinned(std::move(points), query.max_points));
+  trend.points = labelled(connection, thinned(std::move(points), query.max_points));
   return trend;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/bulk_work.hpp"
 #include "server/log.hpp"
 #include "server/pause.hpp"
 
@@ -18,6 +19,7 @@ constexpr auto quiet_time = std::chrono::seconds(2);
 constexpr auto longest_delay = std::chrono::minutes(5);
 
 void watch(db::Detector& detector, const std::stop_token& stop) {
+  core::mark_thread_as_bulk();
   std::int64_t seen = 0;
   auto last_edit = Clock::now();
   auto last_alerts = last_edit;
@@ -29,6 +31,7 @@ void watch(db::Detector& detector, const std::stop_token& stop) {
       // Resting as long as it worked leaves an import most of the machine.
       rest = std::clamp(std::chrono::ceil<milliseconds>(now - start), shortest_rest, longest_rest);
       if (through != std::exchange(seen, through)) last_edit = now;
+      if (last_edit != now) detector.tidy(stop);
       if (now - last_edit > quiet_time || now - last_alerts > longest_delay) {
         detector.raise_alerts();
         last_alerts = now;

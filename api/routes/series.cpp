@@ -1,9 +1,8 @@
-#include "db/series.hpp"
-
 #include <format>
 
 #include "api/paging.hpp"
 #include "api/routes/routes.hpp"
+#include "db/series_search.hpp"
 #include "db/trend.hpp"
 
 namespace vkdyno::api {
@@ -31,7 +30,7 @@ void describe(core::Codec& codec, TrendsQuery& query) {
               std::format("times `limit` must be at most {}", most_points));
 }
 
-core::Page<core::Series> find_series(db::Connection& connection, const SeriesQuery& query) {
+core::Page<core::Series> page_of_series(db::Connection& connection, const SeriesQuery& query) {
   return query.paging.page_of(
       db::list_series(connection, query.filter, query.paging.cursor.value_or(0),
                       query.paging.rows_to_read()),
@@ -41,13 +40,13 @@ core::Page<core::Series> find_series(db::Connection& connection, const SeriesQue
 Action list_series(const Call& call) {
   const auto query = call.query<SeriesQuery>();
   return json_response(call.database.read(
-      [&](db::Connection& connection) { return find_series(connection, query); }));
+      [&](db::Connection& connection) { return page_of_series(connection, query); }));
 }
 
 Action list_trends(const Call& call) {
   const auto query = call.query<TrendsQuery>();
   return json_response(call.database.read([&](db::Connection& connection) {
-    const auto found = find_series(connection, query);
+    const auto found = page_of_series(connection, query);
     core::Page<core::Trend> page{.next = found.next};
     for (const core::Series& series : found.items) {
       page.items.push_back(

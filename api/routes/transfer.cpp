@@ -6,7 +6,7 @@
 #include "db/history.hpp"
 #include "db/jobs.hpp"
 #include "db/runs.hpp"
-#include "db/series.hpp"
+#include "db/series_search.hpp"
 
 namespace vkdyno::api {
 namespace {
@@ -41,23 +41,17 @@ class Exporter {
   bool operator()(std::string& out) {
     constexpr std::size_t results_at_a_time = 2000;
     return database_->read([&](db::Connection& connection) {
-      const db::SeriesMatcher matches(connection, query_.series);
-      for (std::size_t seen = 0; seen < results_at_a_time;) {
+      const bool narrows = query_.series.narrows();
+      if (narrows) find_new_series(connection);
+      for (std::size_t seen = 0; seen < results_at_a_time; ++seen) {
         const auto run = db::next_run(connection, query_.runs, last_job_);
         if (!run) return false;
         last_job_ = run->job;
+        const std::vector<std::int64_t>& only = series_by_device_[run->device];
+        if (narrows && only.empty()) continue;
         core::Job job = db::load_job(connection, run->job, db::Detail::summary);
-        job.results = db::load_results(connection, run->job, false);
+        job.results = db::load_results(connection, run->job, false, only);
         seen += job.results.size();
-        std::erase_if(job.results, [&](const core::Result& result) {
-          return !matches({static_cast<const core::Quantity&>(result),
-                           *result.series,
-                           job.origin.project,
-                           {},
-                           {},
-                           *job.device->id,
-                           job.origin.variant});
-        });
         export_rows(out, query_.format, job, run->aside);
       }
       return true;
@@ -65,9 +59,18 @@ class Exporter {
   }
 
  private:
+  void find_new_series(db::Connection& connection) {
+    for (const auto& [series, device] : db::find_series(connection, query_.series, last_series_)) {
+      series_by_device_[device].push_back(series);
+      last_series_ = series;
+    }
+  }
+
   db::Database* database_;
   ExportQuery query_;
   std::int64_t last_job_ = 0;
+  std::int64_t last_series_ = 0;
+  std::map<std::int64_t, std::vector<std::int64_t>> series_by_device_;
 };
 
 Action export_results(const Call& call) {

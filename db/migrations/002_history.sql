@@ -1,7 +1,7 @@
 -- Projects, commits, series and results.
 --
 -- Results are kept by job, so storing a job appends. `points` repeats their numbers by series in
--- history's order, so a trend is one range scan. It is the only tree that a job writes all over.
+-- history's order, so a trend is one range scan.
 
 CREATE TABLE projects (
   id             INTEGER PRIMARY KEY,
@@ -49,6 +49,8 @@ CREATE TABLE series (
   UNIQUE (project_id, device_id, variant, benchmark, params, metric, unit, better)
 ) STRICT;
 CREATE INDEX series_by_project ON series (project_id);
+CREATE INDEX series_by_device ON series (device_id);
+CREATE INDEX series_by_benchmark ON series (benchmark COLLATE NOCASE);
 
 -- Long texts that many results share: drivers (core::Driver) and shader hashes.
 CREATE TABLE texts (
@@ -108,33 +110,39 @@ SELECT series_id,
        coalesce(commits.id, 0) AS commit_id,
        runs.job_id, value, low, high,
        length(rounds) / 8 AS rounds,
-       definition, shader_id, driver_id, adaptive,
+       definition, shader_id, driver_id, adaptive, exact,
        coalesce(commits.on_main, 1) AS on_main
 FROM runs
 LEFT JOIN commits ON commits.id = runs.commit_id
 CROSS JOIN results ON results.job_id = runs.job_id
 WHERE NOT aside AND (value IS NOT NULL OR status <> 'ok');
 
--- The main trends: the rows of `placed_results` that are `on_main`. See db/points.hpp.
+-- The main trends are the rows of `placed_results` that are `on_main`. Those of a job are either in
+-- `points` or in `loose_results`; see db/points.hpp.
 CREATE TABLE points (
-  series_id  INTEGER NOT NULL,
-  by_commit  INTEGER NOT NULL,
+  id        INTEGER PRIMARY KEY,
+  series_id INTEGER NOT NULL,
+  by_commit INTEGER NOT NULL,
+  rank      INTEGER NOT NULL, -- these three are its first point's
+  commit_id INTEGER NOT NULL,
+  job_id    INTEGER NOT NULL,
+  block     BLOB NOT NULL,    -- db::StoredPoint after db::StoredPoint, in order
+  UNIQUE (series_id, by_commit, rank, commit_id, job_id)
+) STRICT;
+
+CREATE TABLE loose_jobs (
+  job_id     INTEGER PRIMARY KEY REFERENCES runs,
+  project_id INTEGER NOT NULL,
+  device_id  INTEGER NOT NULL,
   rank       INTEGER NOT NULL,
   commit_id  INTEGER NOT NULL,
-  job_id     INTEGER NOT NULL,
-  value      REAL,
-  low        REAL,
-  high       REAL,
-  rounds     INTEGER NOT NULL,
-  definition INTEGER NOT NULL,
-  shader_id  INTEGER,
   driver_id  INTEGER,
-  adaptive   INTEGER NOT NULL DEFAULT 0,
-  PRIMARY KEY (series_id, by_commit, rank, commit_id, job_id)
-) STRICT, WITHOUT ROWID;
+  size       INTEGER NOT NULL -- how many results it has
+) STRICT;
+CREATE INDEX loose_jobs_by_device ON loose_jobs (project_id, device_id);
 
-CREATE TRIGGER forget_points BEFORE DELETE ON runs BEGIN
-  DELETE FROM points WHERE (series_id, by_commit, rank, commit_id, job_id) IN (
-    SELECT series_id, by_commit, rank, commit_id, job_id FROM placed_results
-    WHERE job_id = old.job_id);
-END;
+CREATE VIEW loose_results AS
+SELECT project_id, device_id, series_id, rank, commit_id, job_id, value, low, high,
+       length(rounds) / 8 AS rounds, definition, shader_id, driver_id, adaptive, exact
+FROM loose_jobs CROSS JOIN results USING (job_id)
+WHERE value IS NOT NULL OR status <> 'ok';

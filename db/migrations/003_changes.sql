@@ -10,17 +10,12 @@ CREATE TABLE edits (
   rank      INTEGER  -- NULL for the whole series
 ) STRICT;
 
-CREATE TRIGGER note_forgotten_points BEFORE DELETE ON runs BEGIN
-  INSERT INTO edits (series_id, by_commit, rank)
-  SELECT series_id, by_commit, rank FROM placed_results WHERE job_id = old.job_id AND on_main;
-END;
-
 -- A change that later results take away stays as a row that is not `live`. If it comes back, it has
 -- its id and its review again, and is not announced twice. Commits and jobs have no REFERENCES,
 -- because such a row outlives them.
 CREATE TABLE changes (
   id              INTEGER PRIMARY KEY AUTOINCREMENT,
-  series_id       INTEGER NOT NULL REFERENCES series ON DELETE CASCADE,
+  series_id       INTEGER NOT NULL REFERENCES series,
   project_id      INTEGER NOT NULL,
   by_commit       INTEGER NOT NULL,
   rank            INTEGER NOT NULL,
@@ -44,13 +39,42 @@ CREATE TABLE changes (
 ) STRICT;
 CREATE INDEX changes_by_series ON changes (series_id, by_commit, rank, place);
 CREATE INDEX changes_breaks ON changes (series_id) WHERE after IS NULL AND live;
--- One for each way to filter, so that a page costs what is on it.
-CREATE INDEX changes_listed ON changes (project_id, by_commit, rank, place) WHERE live;
-CREATE INDEX changes_by_verdict ON changes (verdict, project_id, by_commit, rank, place) WHERE live;
-CREATE INDEX changes_by_state ON changes (state, project_id, by_commit, rank, place) WHERE live;
-CREATE INDEX changes_by_both ON changes (state, verdict, project_id, by_commit, rank, place)
+CREATE INDEX changes_listed
+  ON changes (project_id, by_commit, rank, place, verdict, state, harm DESC, id, series_id)
   WHERE live;
 CREATE INDEX changes_due ON changes (project_id) WHERE news = 'due';
+
+-- How many live changes each place has. One commit can move every series of a farm, and a list
+-- reads only the few that it shows.
+CREATE TABLE change_counts (
+  project_id INTEGER NOT NULL,
+  by_commit  INTEGER NOT NULL,
+  rank       INTEGER NOT NULL,
+  place      INTEGER NOT NULL,
+  verdict    TEXT NOT NULL,
+  state      TEXT NOT NULL,
+  changes    INTEGER NOT NULL,
+  PRIMARY KEY (project_id, by_commit, rank, place, verdict, state)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX change_counts_by_state
+  ON change_counts (state, project_id, by_commit, rank, place, verdict, changes);
+CREATE INDEX change_counts_empty ON change_counts (changes) WHERE changes = 0;
+
+CREATE TRIGGER count_new_change AFTER INSERT ON changes WHEN new.live BEGIN
+  INSERT INTO change_counts
+  VALUES (new.project_id, new.by_commit, new.rank, new.place, new.verdict, new.state, 1)
+  ON CONFLICT DO UPDATE SET changes = changes + 1;
+END;
+CREATE TRIGGER count_revised_change AFTER UPDATE ON changes
+WHEN (new.by_commit, new.rank, new.place, new.verdict, new.state, new.live)
+  <> (old.by_commit, old.rank, old.place, old.verdict, old.state, old.live)
+BEGIN
+  INSERT INTO change_counts
+  VALUES (new.project_id, new.by_commit, new.rank, new.place, new.verdict, new.state, new.live),
+         (old.project_id, old.by_commit, old.rank, old.place, old.verdict, old.state, -old.live)
+  ON CONFLICT DO UPDATE SET changes = changes + excluded.changes;
+  DELETE FROM change_counts WHERE changes = 0;
+END;
 
 -- Jobs that were queued to confirm a large step at the newest commit.
 CREATE TABLE confirmations (

@@ -5,7 +5,9 @@
 
 #include "db/database.hpp"
 #include "db/jobs.hpp"
+#include "db/points.hpp"
 #include "db/projects.hpp"
+#include "db/runs.hpp"
 #include "db/trend.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/paths.hpp"
@@ -83,7 +85,8 @@ TEST_CASE("commits fall into order however they arrive, and when the ordering ch
       std::ranges::reverse(expected);
       CHECK(trend_of(connection, job) == expected);
     }
-    CHECK(connection.one<int>("SELECT count(*) FROM points") ==
+    while (any_job_is_loose(connection)) file_some_jobs(connection);
+    CHECK(connection.one<int>("SELECT sum(length(block)) / 64 FROM points") ==
           connection.one<int>("SELECT count(*) FROM results"));
   });
 }
@@ -141,7 +144,7 @@ TEST_CASE("checks stay out of trends, and a deleted job leaves nothing behind") 
     checked.value.reset();
     store(connection, "p", {"c"}, checked);
     CHECK(trend_of(connection, kept) == Names{"a", "b"});
-    connection.run("DELETE FROM jobs WHERE id = ?", deleted);
+    delete_job(connection, deleted);
     CHECK(trend_of(connection, kept) == Names{"a"});
     CHECK(connection.one<int>("SELECT count(*) FROM results") == 2);
   });
