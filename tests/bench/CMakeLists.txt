@@ -1,6 +1,6 @@
 find_package(SQLite3 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(vkdyno-bench ${sources})
 target_link_libraries(vkdyno-bench PRIVATE vkdyno_harness doctest::doctest ${SQLite3_LIBRARIES})
 target_include_directories(vkdyno-bench SYSTEM PRIVATE ${SQLite3_INCLUDE_DIRS})

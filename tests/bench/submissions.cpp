@@ -1,13 +1,11 @@
 #include <algorithm>
 #include <format>
 #include <future>
-#include <memory>
 #include <stdexcept>
-
-#include <sqlite3.h>
 
 #include "core/page.hpp"
 #include "tests/bench/bench.hpp"
+#include "tests/bench/sqlite.hpp"
 #include "tests/e2e/harness/daemon.hpp"
 #include "tests/e2e/harness/jobs.hpp"
 #include "tests/support/socket.hpp"
@@ -53,18 +51,12 @@ double daemon_rate() {
 double baseline_rate() {
   constexpr int jobs = 1000;
   const test::TempDir folder;
-  sqlite3* opened = nullptr;
-  sqlite3_open((folder.path() / "baseline.db").c_str(), &opened);
-  const std::unique_ptr<sqlite3, decltype(&sqlite3_close)> database(opened, sqlite3_close);
-  const auto execute = [&](const std::string& sql) {
-    if (sqlite3_exec(opened, sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
-      throw std::runtime_error(sqlite3_errmsg(opened));
-    }
-  };
-  execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE jobs (spec TEXT)");
+  BareSqlite database(folder.path() / "baseline.db");
+  database.execute(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE jobs (spec TEXT)");
   const std::string insert = std::format("INSERT INTO jobs VALUES ('{}')", test::cheap_job());
   return jobs / seconds_of([&] {
-           for (int i = 0; i < jobs; ++i) execute(insert);
+           for (int i = 0; i < jobs; ++i) database.execute(insert);
          });
 }
 
