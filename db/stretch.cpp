@@ -56,9 +56,8 @@ std::optional<Stretch> load_stretch(Connection& connection, const EditedSeries& 
   stretch.by_commit = points.follows_commits();
   const auto& [of_jobs, of_commits] = edited.ranks;
   // A series that has lost its last commit goes back to its jobs.
-  const RankRange ranks = stretch.by_commit    ? of_commits
-                          : of_commits.empty() ? of_jobs
-                                               : RankRange::all();
+  const RankRange without_commits = of_commits.empty() ? of_jobs : RankRange::all();
+  const RankRange ranks = stretch.by_commit ? of_commits : without_commits;
   if (ranks.empty()) return std::nullopt;
 
   const auto later = points.ranks_after(stretch.by_commit, ranks.high, reach + 1);

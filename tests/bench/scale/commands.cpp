@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <format>
 
 #include "core/text.hpp"
@@ -13,8 +14,10 @@ Operation running(std::string_view line, bool uses_history = true) {
             const auto [base, head] = late_commits(history.shape);
             test::Arguments arguments;
             for (const std::string_view word : core::split(line, ' ')) {
-              arguments.emplace_back(word == "A" ? base : word == "B" ? head : word);
+              arguments.emplace_back(word);
             }
+            std::ranges::replace(arguments, std::string("A"), base);
+            std::ranges::replace(arguments, std::string("B"), head);
             return history.command(arguments);
           },
           uses_history};

@@ -98,9 +98,10 @@ Timed first_asset(const History& history) {
 }
 
 void add_changing(Operations& all) {
-  using std::placeholders::_1;
-  add_steps(all, {"POST jobs, 1 case", "POST jobs/ID/cancel"}, std::bind(submit_and_cancel, _1, 1));
-  add_steps(all, {"POST jobs, 2,000 cases"}, std::bind(submit_and_cancel, _1, 2000));
+  add_steps(all, {"POST jobs, 1 case", "POST jobs/ID/cancel"},
+            [=](const History& history) { return submit_and_cancel(history, 1); });
+  add_steps(all, {"POST jobs, 2,000 cases"},
+            [=](const History& history) { return submit_and_cancel(history, 2000); });
   add_steps(all, {"POST results, a late job", "GET changes, just after it", "DELETE jobs/ID"},
             store_and_delete);
   add_steps(all, {"GET changes/ID", "PATCH changes/ID, whole commit"}, review);
@@ -109,12 +110,12 @@ void add_changing(Operations& all) {
                                    "GET bisections/ID", "GET bisections/ID/commits",
                                    "POST bisections/ID/cancel"};
     for (std::string& name : names) name += std::format(", {} commits", commits);
-    add_steps(all, names, std::bind(bisect, _1, commits));
+    add_steps(all, names, [=](const History& history) { return bisect(history, commits); });
   }
   add_steps(all,
             {"POST workers", "POST leases", "POST leases/renew", "POST leases/release",
              "POST leases/report, 200 results", "POST workers/ID/stop", "DELETE workers/ID"},
-            std::bind(work, _1, 200));
+            [=](const History& history) { return work(history, 200); });
   for (const int results : {10, 10'000}) {
     all.push_back({std::format("POST import, {} rows", results), [=](const History& history) {
                      return history.post("import", csv_of(results));

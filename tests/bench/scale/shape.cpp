@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <format>
+#include <numbers>
 
 #include "core/hash.hpp"
 #include "core/time.hpp"
@@ -16,7 +17,7 @@ double noise(std::uint64_t seed) {
   for (int i = 0; i < 3; ++i) seed = (seed ^ (seed >> 29U)) * 0x9E3779B97F4A7C15;
   double sum = 0;
   for (int i = 0; i < 4; ++i, seed >>= 16U) sum += static_cast<double>(seed & 0xFFFFU) / 0xFFFF;
-  return (sum - 2) * 1.732;
+  return (sum - 2) * std::numbers::sqrt3;
 }
 
 }  // namespace
