@@ -43,8 +43,7 @@ TEST_CASE_FIXTURE(Transfer, "a CSV file reads the same however a spreadsheet sav
   for (const std::string text : {
            "benchmark,value\n\"a, b\",1234.5\n\"a, b\",2\n",
            "\xEF\xBB\xBFsep=;\r\nName;Value;\r\na, b;1234,5;\r\n;;\r\na, b;2;",
-           "Nightly run,,\n\n value , benchmark\n\"1,234.50\", \"a, b\"\n# again\n2.0E+00,\"a, "
-           "b\"\n",
+           "Title,,\n\n value , benchmark\n\"1,234.50\", \"a, b\"\n# x\n2.0E+00,\"a, b\"\n",
            "benchmark\tvalue\ra, b\t1.234,5\rbenchmark\tvalue\ra, b\t2\r",
            "benchmark;value\na, b;1\u00A0234,5\na, b;2\n",
        }) {

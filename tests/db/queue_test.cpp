@@ -188,14 +188,13 @@ TEST_CASE_FIXTURE(Farm,
   std::mt19937 random(7);
   std::map<std::string, std::set<std::pair<int, std::int64_t>>> queued;
   std::map<std::int64_t, int> priorities;
-  std::vector<core::Lease> leases;  // Stale ones stay, and go on reporting.
+  std::vector<core::Lease> leases(1);  // Stale ones stay, and go on reporting.
   std::map<std::int64_t, int> endings;
 
   for (int step = 0; step < 1500; ++step) {
     const auto action = random() % 8;
     const core::Lease any =
-        leases.empty() ? core::Lease{}
-                       : leases.rbegin()[static_cast<int>(random() % std::min(leases.size(), 4UL))];
+        leases.rbegin()[static_cast<int>(random() % std::min(leases.size(), 4UL))];
     if (action < 2) {
       core::JobSpec spec{.placement = Placement::any, .priority = static_cast<int>(random() % 3)};
       spec.project = std::to_string(random() % 4);

@@ -12,7 +12,6 @@ namespace vkdyno::test {
 namespace {
 
 namespace fs = std::filesystem;
-using core::BisectionState;
 
 /// The cost rises at commit 11, and commit 8 does not build.
 std::vector<std::string> costly_history(const Sandbox& sandbox) {
