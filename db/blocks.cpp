@@ -1,7 +1,6 @@
 #include "db/blocks.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 
 namespace vkdyno::db {
@@ -85,9 +84,8 @@ Block take_first_block(Connection& connection, Track track) {
 }  // namespace
 
 void unpack_block(Blob block, std::vector<StoredPoint>& points) {
-  points.resize(block.bytes.size() / sizeof(StoredPoint));
-  if (points.empty()) return;
-  std::memcpy(points.data(), block.bytes.data(), std::span(points).size_bytes());
+  points.resize(points_in(block));
+  for (std::size_t i = 0; i < points.size(); ++i) points[i] = point_in(block, i);
 }
 
 void add_to_blocks(Connection& connection, Track track, std::span<const StoredPoint> points) {

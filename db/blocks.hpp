@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,16 @@ struct Track {
 
   auto operator<=>(const Track&) const = default;
 };
+
+inline std::size_t points_in(Blob block) {
+  return block.bytes.size() / sizeof(StoredPoint);
+}
+
+inline StoredPoint point_in(Blob block, std::size_t index) {
+  StoredPoint point;
+  std::memcpy(&point, &block.bytes[index * sizeof point], sizeof point);
+  return point;
+}
 
 /// Replaces the contents of `points` with a row's `block`.
 void unpack_block(Blob block, std::vector<StoredPoint>& points);

@@ -1,6 +1,7 @@
 #include "db/devices.hpp"
 
 #include "core/json.hpp"
+#include "core/text.hpp"
 
 namespace vkdyno::db {
 
@@ -24,6 +25,12 @@ core::Device save_device(Connection& connection, core::Device device) {
 }
 
 std::vector<std::int64_t> matching_devices(Connection& connection, std::string_view pattern) {
+  // The usual case, a whole name, needs no look at the others.
+  if (pattern.find_first_of("*?/") == std::string_view::npos && !core::parse_integer(pattern)) {
+    auto ids = connection.all<std::int64_t>(
+        "SELECT id FROM devices WHERE ?1 COLLATE NOCASE IN (name, key, host) ORDER BY id", pattern);
+    if (!ids.empty()) return ids;
+  }
   std::vector<core::Device> named;
   for (auto rows = connection.query("SELECT id, name, host, key FROM devices ORDER BY id");
        rows.step();) {

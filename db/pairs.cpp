@@ -1,6 +1,7 @@
 #include "db/pairs.hpp"
 
 #include <format>
+#include <future>
 #include <limits>
 #include <map>
 #include <ranges>
@@ -15,6 +16,7 @@ namespace {
 
 /// More would add little to the estimate, and reach further into how the machine once was.
 constexpr std::size_t history_points = 40;
+constexpr std::size_t worth_a_thread = 200;
 constexpr std::int64_t end_of_history = std::numeric_limits<std::int64_t>::max();
 
 /// The part of a series that drift is learnt from: what led up to the base, without the sides.
@@ -120,9 +122,9 @@ void gather(Connection& connection, std::int64_t commit, const std::optional<std
 
 }  // namespace
 
-std::vector<stats::Pair> pair_commits(Connection& connection, const StoredCommit& base,
-                                      const StoredCommit& head, const SeriesFilter& filter,
-                                      bool with_rounds) {
+std::vector<stats::Pair> pair_commits(Database& database, Connection& connection,
+                                      const StoredCommit& base, const StoredCommit& head,
+                                      const SeriesFilter& filter, bool with_rounds) {
   std::optional<std::string> only;
   if (filter.narrows()) {
     const auto found = find_series(connection, filter);
@@ -145,8 +147,18 @@ std::vector<stats::Pair> pair_commits(Connection& connection, const StoredCommit
     pair.base = sides[0].finished();
     pair.head = sides[1].finished();
     pair.drift.device = types.at(pair.series.device_id);
-    pair.drift = drift_of({connection, series}, pair, past);
   }
+
+  const auto learn = [&](Connection& reader, std::span<stats::Pair> some) {
+    for (stats::Pair& pair : some) pair.drift = drift_of({reader, pair.series.id}, pair, past);
+  };
+  // Its snapshot may be a moment newer, which can only give it more history.
+  const std::size_t shared = pairs.size() < worth_a_thread ? 0 : pairs.size() / 2;
+  auto helper = std::async(shared > 0 ? std::launch::async : std::launch::deferred, [&] {
+    database.read([&](Connection& reader) { learn(reader, std::span(pairs).first(shared)); });
+  });
+  learn(connection, std::span(pairs).subspan(shared));
+  if (shared > 0) helper.get();
   return pairs;
 }
 

@@ -5,17 +5,17 @@
 
 #include "core/job.hpp"
 #include "db/commit_names.hpp"
-#include "db/connection.hpp"
+#include "db/database.hpp"
 #include "db/series.hpp"
 #include "stats/compare.hpp"
 
 namespace vkdyno::db {
 
 /// Every clean job of each commit counts, on whatever branch it ran. Sides have their rounds only
-/// `with_rounds`.
-std::vector<stats::Pair> pair_commits(Connection& connection, const StoredCommit& base,
-                                      const StoredCommit& head, const SeriesFilter& filter,
-                                      bool with_rounds = false);
+/// `with_rounds`. With many series, a second reader of `database` learns half of the drifts.
+std::vector<stats::Pair> pair_commits(Database& database, Connection& connection,
+                                      const StoredCommit& base, const StoredCommit& head,
+                                      const SeriesFilter& filter, bool with_rounds = false);
 
 /// The jobs are stored ones, with their results.
 std::vector<stats::Pair> pair_jobs(Connection& connection, const core::Job& base,

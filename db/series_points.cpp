@@ -58,9 +58,10 @@ void SeriesPoints::walk_back(bool by_commit, std::int64_t rank,
     SELECT block FROM points WHERE series_id = ? AND by_commit = ? AND rank <= ?
     ORDER BY rank DESC, commit_id DESC, job_id DESC)",
                                 series_, by_commit, rank);
-  for (std::vector<StoredPoint> block; rows.step();) {
-    unpack_block(rows.get<Blob>(0), block);
-    for (const StoredPoint& point : block | std::views::reverse) {
+  while (rows.step()) {
+    const Blob block = rows.get<Blob>(0);
+    for (std::size_t i = points_in(block); i-- > 0;) {
+      const StoredPoint point = point_in(block, i);
       if (!take_loose_after(&point) || !take(point)) return;
     }
   }

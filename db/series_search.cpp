@@ -47,6 +47,7 @@ class Search {
       WHERE {} AND id > ?2 AND id < ?3 ORDER BY id)",
                                               condition));
     for (const Key& key : keys) {
+      if (end() <= after_) return;
       for (rows.with(key, after_, end()); rows.step() && rows.get<std::int64_t>(0) < end();) {
         if (!is_wanted(rows)) continue;
         found_.emplace(rows.get<std::int64_t>(0), rows.get<std::int64_t>(2));
@@ -55,13 +56,24 @@ class Search {
     }
   }
 
+  /// Looks at the next few series in order. Where many match, that fills the page.
+  void probe() {
+    constexpr std::size_t largest_page = 1024;
+    if (limit_ > largest_page) return;
+    const auto reach = static_cast<std::int64_t>(4 * limit_);
+    const std::int64_t last = std::min(after_, no_ceiling - reach - 1) + reach;
+    ceiling_ = last + 1;
+    scan("true", std::vector{0});
+    ceiling_ = no_ceiling;
+    after_ = last;
+  }
+
   std::map<std::int64_t, std::int64_t> take() { return std::move(found_); }
 
  private:
-  std::int64_t end() const {
-    return found_.size() < limit_ ? std::numeric_limits<std::int64_t>::max()
-                                  : found_.rbegin()->first;
-  }
+  static constexpr std::int64_t no_ceiling = std::numeric_limits<std::int64_t>::max();
+
+  std::int64_t end() const { return found_.size() < limit_ ? ceiling_ : found_.rbegin()->first; }
 
   bool is_wanted(const Statement& row) {
     std::int64_t project = 0;
@@ -79,6 +91,7 @@ class Search {
   const SeriesMatcher& matcher_;
   std::optional<std::int64_t> project_;
   std::int64_t after_;
+  std::int64_t ceiling_ = no_ceiling;
   std::size_t limit_;
   core::Series series_;
   std::map<std::int64_t, std::int64_t> found_;
@@ -101,6 +114,8 @@ std::map<std::int64_t, std::int64_t> find_series(Connection& connection, const S
     names = names_like(connection, matcher.name());
   }
   if (names) {
+    constexpr std::size_t few = 8;
+    if (names->size() > few) search.probe();
     // A benchmark's own name may end in braces.
     if (matcher.needs_params()) names->push_back(filter.benchmark);
     search.scan("benchmark = ?1 COLLATE NOCASE", *names);

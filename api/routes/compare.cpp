@@ -60,14 +60,14 @@ struct Sides {
   std::vector<stats::Pair> pairs;
 };
 
-Sides commit_sides(db::Connection& connection, const CompareQuery& query) {
+Sides commit_sides(db::Database& database, db::Connection& connection, const CompareQuery& query) {
   const std::string name =
       query.filter.project.empty() ? core::Origin().project : query.filter.project;
   const std::int64_t project = db::require_project(connection, name).id;
   const auto base = db::require_commit(connection, project, query.base, "base");
   const auto head = db::require_commit(connection, project, query.head, "head");
   return {base.name, head.name,
-          db::pair_commits(connection, base, head, query.filter,
+          db::pair_commits(database, connection, base, head, query.filter,
                            query.rounds || shows_rounds(query.format))};
 }
 
@@ -95,7 +95,8 @@ Sides job_sides(db::Connection& connection, const CompareQuery& query) {
           db::pair_jobs(connection, base, head, query.filter)};
 }
 
-core::Comparison comparison_for(db::Connection& connection, const CompareQuery& query) {
+core::Comparison comparison_for(db::Database& database, db::Connection& connection,
+                                const CompareQuery& query) {
   if (query.job) {
     auto own = job_with_results(connection, *query.job, "job").comparison;
     if (!own)
@@ -103,7 +104,7 @@ core::Comparison comparison_for(db::Connection& connection, const CompareQuery& 
     return std::move(*own);
   }
   const Sides sides =
-      query.base_job ? job_sides(connection, query) : commit_sides(connection, query);
+      query.base_job ? job_sides(connection, query) : commit_sides(database, connection, query);
   core::Comparison comparison = stats::compare(sides.pairs, query.criteria);
   comparison.base = sides.base;
   comparison.head = sides.head;
@@ -113,7 +114,7 @@ core::Comparison comparison_for(db::Connection& connection, const CompareQuery& 
 Action compare(const Call& call) {
   const auto query = call.query<CompareQuery>();
   const core::Comparison comparison = call.database.read(
-      [&](db::Connection& connection) { return comparison_for(connection, query); });
+      [&](db::Connection& connection) { return comparison_for(call.database, connection, query); });
   return Response{200, std::string(media_type(query.format)), render(comparison, query.format)};
 }
 

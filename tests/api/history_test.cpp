@@ -165,6 +165,24 @@ TEST_CASE_FIXTURE(History, "series are found by benchmark, parameters and device
   CHECK(count_series("metric=none") == 0);
 }
 
+TEST_CASE_FIXTURE(History, "a row of a large comparison is what it would be alone") {
+  for (int commit = 0; commit < 9; ++commit) {
+    core::Report sent{{"default", core::Commit{std::format("c{}", commit)}}, {.name = "rig"}};
+    for (int i = 0; i < 300; ++i) {
+      sent.results.push_back({{std::format("b{}", i), {}, "time"}});
+      sent.results.back().value = 1000 + (commit * commit % 5) * (i + 1);
+    }
+    post(core::to_json(sent));
+  }
+  const auto all = compare("base=c7&head=c8");
+  REQUIRE(all.rows.size() == 300);
+  for (std::size_t i = 0; i < all.rows.size(); i += 37) {
+    const core::ComparisonRow& row = all.rows[i];
+    const auto alone = compare("base=c7&head=c8&benchmark=" + row.series.benchmark);
+    CHECK(row.interval.value().high == alone.rows.at(0).interval.value().high);
+  }
+}
+
 TEST_CASE_FIXTURE(History, "commits and jobs can be compared") {
   post(report('"' + hash + '"', 100));
   post(report(R"({"id": "b", "branch": "topic"})", 110));

@@ -47,9 +47,10 @@ TEST_CASE("a search through indexes finds what testing every series finds") {
   Database(folder.path()).write([](Connection& connection) {
     const std::vector<core::Series> all = fill(connection);
     CHECK(all.size() == 582);
-    for (const char* benchmark : {"", "alu", "Alu/FMA", "aLu/*", "*fma", "alu/???{type=f64}",
-                                  "odd{x=1}", "ü*", "many/*7", "many/50*", "absent*"}) {
-      for (const char* device : {"", "rig-*", "desk", "absent"}) {
+    for (const char* benchmark :
+         {"", "alu", "Alu/FMA", "aLu/*", "*fma", "alu/???{type=f64}", "odd{x=1}", "ü*", "many/*7",
+          "many/50*", "many/*0*1", "absent*"}) {
+      for (const char* device : {"", "rig-*", "DESK", "rig", "2", "absent"}) {
         for (const std::string project : {"", "p"}) {
           const SeriesFilter filter{project, device, benchmark};
           const SeriesMatcher matches(connection, filter);

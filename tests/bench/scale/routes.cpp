@@ -58,8 +58,12 @@ std::vector<Timed> bisect(const History& history, int commits) {
                                 core::to_json(names)));
   const std::string path = path_of("bisections", created.as<core::Bisection>().id);
   return {created,
+          history.request("PUT", path + "/commits",
+                          std::format(R"({{"commits": {}}})", core::to_json(names))),
           history.post(path + "/observations", R"({"commit": "build-0", "values": [1, 1.01]})"),
-          history.get(path), history.get(path + "/commits"), history.post(path + "/cancel")};
+          history.get(path),
+          history.get(path + "/commits"),
+          history.post(path + "/cancel")};
 }
 
 /// A worker's day, with a job of this many results.
@@ -106,9 +110,9 @@ void add_changing(Operations& all) {
             store_and_delete);
   add_steps(all, {"GET changes/ID", "PATCH changes/ID, whole commit"}, review);
   for (const int commits : {10, 10'000}) {
-    std::vector<std::string> names{"POST bisections", "POST bisections/ID/observations",
-                                   "GET bisections/ID", "GET bisections/ID/commits",
-                                   "POST bisections/ID/cancel"};
+    std::vector<std::string> names{
+        "POST bisections",   "PUT bisections/ID/commits", "POST bisections/ID/observations",
+        "GET bisections/ID", "GET bisections/ID/commits", "POST bisections/ID/cancel"};
     for (std::string& name : names) name += std::format(", {} commits", commits);
     add_steps(all, names, [=](const History& history) { return bisect(history, commits); });
   }
