@@ -1,6 +1,8 @@
 #include "core/bulk_work.hpp"
 
+#include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include <sched.h>
 #include <sys/syscall.h>
@@ -24,10 +26,15 @@ struct Attributes {
 }  // namespace
 
 void mark_thread_as_bulk() {
+  thread_local bool is_marked = false;
+  if (std::exchange(is_marked, true)) return;
   Attributes attributes;
   if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0) return;
   if (attributes.policy != SCHED_OTHER) return;
-  attributes.slice_ns = 10'000'000;
+  // Any lower, and a busy machine would starve it.
+  attributes.nice = std::min(attributes.nice + 5, 19);
+  // Since Linux 6.12, a thread with a shorter slice need not wait for the end of this one's.
+  attributes.slice_ns = 3'000'000;
   syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
