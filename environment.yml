@@ -13,7 +13,7 @@ dependencies:
   - ninja=1
   - ccache=4
   - mold=2
-  - pkg-config
+  - patchelf=0.19
   - nodejs=22
   - shellcheck=0.11
   # Libraries
@@ -22,6 +22,7 @@ dependencies:
   - glslang=16.6
   - libboost-devel=1.91
   - libcurl=8
+  - libpng=1.6
   - libsqlite=3
   - libvulkan-headers=1.4.341
   - libvulkan-loader=1.4.341
@@ -32,6 +33,7 @@ dependencies:
   - spirv-tools=2026
   - sqlitecpp=3.3
   - vulkan-memory-allocator=3.3
+  - zlib=1
   # A software GPU and the validation layer, for machines without a GPU and for the tests
   - mesa-lavapipe=26.2.3
   - vulkan-validation-layers=1.4.341
