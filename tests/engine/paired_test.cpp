@@ -41,16 +41,22 @@ TEST_CASE("a tiny change is found in five rounds, though the clock moves by far 
 TEST_CASE("no counted sample inherits the other side's caches") {
   FakeCard card;
   std::string last;
+  std::size_t turns = 0;
   card.on_dispatch = [&](const std::string& program, double& ns) {
-    if (!program.ends_with(".comp") && std::exchange(last, program) != program) ns *= 1.1;
+    if (program.ends_with(".comp") || std::exchange(last, program) == program) return;
+    ns *= 1.1;
+    ++turns;
   };
   const core::Job job = run_pair(card, {fake_task("old")}, {fake_task("new")});
   CHECK(job.comparison.value().verdict == Verdict::same);
   for (const core::Result& result : job.results) {
     for (const auto& round : result.samples_ns) CHECK(std::ranges::max(round) < 1.01 * 512'000);
   }
-  CHECK(std::ranges::distance(std::ranges::unique(card.dispatched)) <
-        std::ssize(card.dispatched) - 50);
+  // The order is random, but every pair of samples changes sides at least once.
+  std::size_t pairs = 0;
+  for (const auto& round : job.results.at(0).samples_ns) pairs += round.size();
+  CHECK(pairs >= 15);
+  CHECK(turns >= pairs);
 }
 
 TEST_CASE("each row goes on until its own verdict is settled, and a fixed count holds") {
