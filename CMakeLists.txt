@@ -4,6 +4,7 @@ project(vkdyno VERSION 0.1.0 LANGUAGES C CXX
 
 option(VKDYNO_TESTS "Build the tests and the product's own benchmarks" ON)
 option(VKDYNO_WERROR "Treat compiler warnings as errors" OFF)
+set(VKDYNO_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined or thread")
 
 include(cmake/settings.cmake)
 include(cmake/targets.cmake)

@@ -23,6 +23,12 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
 endif()
 
+if(VKDYNO_SANITIZE)
+  # Unoptimised, it builds several times as fast, and no faulty access is optimised away.
+  add_compile_options(-fsanitize=${VKDYNO_SANITIZE} -fno-sanitize-recover=all -O0 -g1)
+  add_link_options(-fsanitize=${VKDYNO_SANITIZE})
+endif()
+
 # RUNPATH rather than RPATH: a system driver must not find our copies of its libraries.
 add_link_options(-pie LINKER:--enable-new-dtags LINKER:--as-needed)
 

@@ -19,6 +19,10 @@ set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS 
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "VKDYNO_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";VKDYNO_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 
+if(VKDYNO_SANITIZE)
+  set(test_launcher "${PROJECT_SOURCE_DIR}/tools/sanitized")
+endif()
+
 # vkdyno_suite(libs...)
 #
 # Builds the calling folder's .cpp files as test-FOLDER. Each NAME_test.cpp is the CTest test
@@ -36,7 +40,8 @@ function(vkdyno_suite)
                   "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
   foreach(source IN LISTS sources)
     string(REGEX REPLACE "_test\\.cpp$" "" name "${source}")
-    add_test(NAME ${folder}/${name} COMMAND test-${folder} "--source-file=*/${source}")
+    add_test(NAME ${folder}/${name}
+             COMMAND ${test_launcher} $<TARGET_FILE:test-${folder}> "--source-file=*/${source}")
     # With a GPU lock of its own, a test does not wait for the others.
     set(locks "${CMAKE_CURRENT_BINARY_DIR}/locks/${name}")
     file(MAKE_DIRECTORY "${locks}")
