@@ -112,7 +112,7 @@ Exit ab_command(Options& options) {
   }
   verdict.apply(spec);
 
-  core::Job job = run_here(setup, checked(spec));
+  core::Job job = run_here(setup, core::checked(spec));
   keep_metrics(job, view);
   for (core::Result& result : job.results) result.samples_ns.clear();
   if (job.comparison) {

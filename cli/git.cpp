@@ -4,6 +4,7 @@
 #include <array>
 
 #include "cli/values.hpp"
+#include "core/environment.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -27,8 +28,8 @@ constexpr auto ci_variables = std::to_array<CiVariables>({
 
 std::string branch_from_ci(const std::string& id) {
   for (const CiVariables& names : ci_variables) {
-    std::string branch = environment_value(names.branch);
-    if (!branch.empty() && environment_value(names.commit) == id) return branch;
+    std::string branch = core::environment_value(names.branch);
+    if (!branch.empty() && core::environment_value(names.commit) == id) return branch;
   }
   return {};
 }
@@ -110,7 +111,8 @@ std::vector<std::string> Checkout::branches(const std::string& filter) const {
 std::string Checkout::main_line() const {
   const std::vector<std::string> all = branches("--sort=refname");
   if (has(all, "main")) return "main";
-  if (std::string named = environment_value("CI_DEFAULT_BRANCH"); !named.empty()) return named;
+  if (std::string named = core::environment_value("CI_DEFAULT_BRANCH"); !named.empty())
+    return named;
   if (has(all, "master")) return "master";
   const std::string remote_head = ask({"symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"});
   return remote_head.empty() ? "master" : branch_name(remote_head);

@@ -6,6 +6,7 @@
 #include "cli/output.hpp"
 #include "core/disk.hpp"
 #include "core/report.hpp"
+#include "core/text.hpp"
 
 namespace vkdyno::cli {
 namespace {
@@ -67,8 +68,9 @@ Exit import_command(Options& options) {
       core::read_file(file == "-" ? "/dev/stdin" : file, api::max_body_bytes));
   const auto receipt = core::from_json<core::Receipt>(reply, core::Reading::trusted);
   print(json ? reply
-             : std::format("Stored {} as {}, from job {}.\n", counted(receipt.results, "result"),
-                           counted(receipt.jobs.size(), "job"), receipt.jobs.at(0)));
+             : std::format("Stored {} as {}, from job {}.\n",
+                           core::counted(receipt.results, "result"),
+                           core::counted(receipt.jobs.size(), "job"), receipt.jobs.at(0)));
   return Exit::fine;
 }
 

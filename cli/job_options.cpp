@@ -51,7 +51,7 @@ core::JobSpec MeasureOptions::settings() const {
 core::JobSpec MeasureOptions::spec(const std::filesystem::path& root) const {
   core::JobSpec job = settings();
   job.benchmarks = read_work(work, shader, root);
-  return checked(job);
+  return core::checked(job);
 }
 
 void VerdictOptions::declare(Options& options) {
@@ -63,10 +63,6 @@ void VerdictOptions::declare(Options& options) {
 void VerdictOptions::apply(core::JobSpec& spec) const {
   if (threshold) spec.threshold = threshold->value;
   if (alpha) spec.alpha = alpha->value;
-}
-
-core::JobSpec checked(const core::JobSpec& spec) {
-  return core::from_json<core::JobSpec>(core::to_json(spec));
 }
 
 void OriginOptions::declare(Options& options) {

@@ -44,9 +44,6 @@ struct VerdictOptions {
   void apply(core::JobSpec& spec) const;
 };
 
-/// The job as the API would read it. Throws for what that would refuse for its form.
-core::JobSpec checked(const core::JobSpec& spec);
-
 /// Where the results belong in history.
 struct OriginOptions {
   core::Origin given;

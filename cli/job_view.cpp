@@ -92,7 +92,7 @@ std::string closing(const core::Job& job) {
   if (job.attempts > 1) text += std::format(", on attempt {}", job.attempts);
   for (const Status status : {Status::failed, Status::unsupported}) {
     if (const auto count = std::ranges::count(job.results, status, &core::Result::status)) {
-      text += std::format("; {} {}", counted(count, "result"), core::name_of(status));
+      text += std::format("; {} {}", core::counted(count, "result"), core::name_of(status));
     }
   }
   if (job.state == core::JobState::running && job.progress) {
@@ -118,8 +118,7 @@ void JobView::check_metrics(std::span<const std::string> known) const {
   const std::set<std::string_view> names(known.begin(), known.end());
   for (const std::string& metric : metrics) {
     if (names.contains(metric)) continue;
-    throw usage_error(
-        core::unknown_name("metric", metric, std::vector(names.begin(), names.end())));
+    throw usage_error(core::unknown_name("metric", metric, names));
   }
 }
 

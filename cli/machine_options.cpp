@@ -19,7 +19,7 @@ server::WorkerOptions MachineOptions::worker() const {
   server::WorkerOptions worker = given_;
   // Through JSON, so that labels are checked and trimmed just as those of jobs are.
   const core::Worker offered{.name = given_.setup.host, .id = "-", .labels = given_.labels};
-  worker.labels = core::from_json<core::Worker>(core::to_json(offered)).labels;
+  worker.labels = core::checked(offered).labels;
   return worker;
 }
 

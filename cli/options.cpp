@@ -7,6 +7,7 @@
 #include <CLI/CLI.hpp>
 
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 
 namespace vkdyno::cli {
 namespace {
@@ -38,12 +39,6 @@ std::string long_name(const Options::Option& option) {
   return std::string(core::split(option.name, ',').back());
 }
 
-core::Error unknown(std::string_view kind, std::string_view name,
-                    const std::vector<std::string>& names) {
-  return usage_error(
-      core::unknown_name(kind, name, std::vector<std::string_view>(names.begin(), names.end())));
-}
-
 void refuse_leftovers(const CLI::App& app) {
   for (const std::string& extra : app.remaining()) {
     if (extra == "--") continue;
@@ -52,7 +47,7 @@ void refuse_leftovers(const CLI::App& app) {
     for (const CLI::Option* option : app.get_options()) {
       for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
     }
-    throw unknown("option", extra.substr(0, extra.find('=')), names);
+    throw usage_error(core::unknown_name("option", extra.substr(0, extra.find('=')), names));
   }
 }
 
@@ -66,13 +61,9 @@ class ConfigFile : public CLI::ConfigTOML {
   std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
     const auto file = std::filesystem::absolute(file_.as<std::string>());
     try {
-      std::string text{std::istreambuf_iterator<char>(input), {}};
-      constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-      if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+      const std::string text =
+          core::plain_text(std::string(std::istreambuf_iterator<char>(input), {}), "it");
       if (text.find('\0') != std::string::npos) throw usage_error("must be UTF-8 text");
-      if (text.find('\r') != std::string::npos && text.find('\n') == std::string::npos) {
-        throw usage_error("lines must end with LF or CRLF");
-      }
       std::istringstream lines(text);
       std::vector<CLI::ConfigItem> settings = CLI::ConfigTOML::from_config(lines);
       std::set<std::string> seen;
@@ -97,7 +88,7 @@ class ConfigFile : public CLI::ConfigTOML {
     if (option == options_.end()) {
       std::vector<std::string> names;
       for (const Options::Option& known : options_) names.push_back(long_name(known).substr(2));
-      throw unknown("setting", item.name, names);
+      throw usage_error(core::unknown_name("setting", item.name, names));
     }
     // A name with no value reads as "true", and an unclosed quote is kept.
     const auto misread = [&](const std::string& value) {

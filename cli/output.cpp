@@ -31,8 +31,4 @@ std::string safe_lines(std::string_view text, std::string_view indent) {
   return lines;
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return std::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace vkdyno::cli

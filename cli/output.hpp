@@ -24,7 +24,4 @@ void write_stderr(std::string_view text);
 /// Each line of the text after `indent`, ended, and with no control characters.
 std::string safe_lines(std::string_view text, std::string_view indent = {});
 
-/// "1 round", "2 rounds".
-std::string counted(std::size_t count, std::string_view noun);
-
 }  // namespace vkdyno::cli

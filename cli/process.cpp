@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/environment.hpp"
 #include "core/error.hpp"
 #include "core/subprocess.hpp"
 

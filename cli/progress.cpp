@@ -8,6 +8,7 @@
 
 #include "cli/output.hpp"
 #include "cli/values.hpp"
+#include "core/environment.hpp"
 #include "core/text.hpp"
 
 namespace vkdyno::cli {
@@ -23,7 +24,7 @@ std::size_t terminal_columns() {
 }  // namespace
 
 ProgressDisplay::ProgressDisplay()
-    : terminal_(isatty(STDERR_FILENO) != 0 && environment_value("TERM") != "dumb") {}
+    : terminal_(isatty(STDERR_FILENO) != 0 && core::environment_value("TERM") != "dumb") {}
 
 ProgressDisplay::~ProgressDisplay() {
   erase();

@@ -4,6 +4,7 @@
 
 #include "cli/output.hpp"
 #include "core/report.hpp"
+#include "core/text.hpp"
 #include "server/back_off.hpp"
 #include "server/parcels.hpp"
 
@@ -89,7 +90,7 @@ bool Pusher::send_all() {
     note(std::format("Cannot push to {}: {}", remote_.address(), error.what()));
     if (const std::size_t count = outbox_.waiting().size(); count > 0) {
       note(std::format("Kept {} in {}, for the next --push or `vkdyno push`.",
-                       counted(count, "report"), outbox_.folder().string()));
+                       core::counted(count, "report"), outbox_.folder().string()));
     }
     return false;
   }
@@ -102,7 +103,7 @@ void Pusher::send(const server::Outbox::Letter& letter, Clock::time_point start)
     try {
       const auto receipt =
           core::from_json<core::Receipt>(outbox_.send(connection_, letter), core::Reading::trusted);
-      note(std::format("Pushed {} as job {}.", counted(receipt.results, "result"),
+      note(std::format("Pushed {} as job {}.", core::counted(receipt.results, "result"),
                        receipt.jobs.at(0)));
       return;
     } catch (const core::Error& error) {

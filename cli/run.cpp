@@ -4,6 +4,7 @@
 #include "cli/job_view.hpp"
 #include "cli/local_job.hpp"
 #include "cli/pusher.hpp"
+#include "core/json.hpp"
 #include "core/selector.hpp"
 #include "engine/engine.hpp"
 
@@ -52,7 +53,7 @@ Exit run_command(Options& options) {
   std::optional<Pusher> pusher;
   if (push.server.server) {
     static_cast<core::Origin&>(spec) = origin.origin();
-    spec = checked(spec);
+    spec = core::checked(spec);
     pusher.emplace(push);
   } else if (origin.commit || origin.branch || origin.position || !origin.given.variant.empty() ||
              !origin.given.labels.empty()) {

@@ -2,18 +2,18 @@
 
 #include <format>
 
+#include "core/environment.hpp"
+
 namespace vkdyno::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-fs::path xdg_folder(const char* variable, std::string_view below_home, std::string_view option) {
-  // The XDG specification says to ignore a relative path.
-  const fs::path base = environment_value(variable);
-  if (base.is_absolute()) return base / "vkdyno";
-  const fs::path home = environment_value("HOME");
-  if (home.empty()) throw usage_error(std::format("{} is needed, since HOME is not set", option));
-  return home / below_home / "vkdyno";
+fs::path default_folder(const char* variable, std::string_view below_home,
+                        std::string_view option) {
+  fs::path folder = core::xdg_folder(variable, below_home);
+  if (folder.empty()) throw usage_error(std::format("{} is needed, since HOME is not set", option));
+  return folder;
 }
 
 }  // namespace
@@ -24,7 +24,7 @@ void DataOptions::declare(Options& options) {
 }
 
 fs::path DataOptions::folder() const {
-  return given.empty() ? xdg_folder("XDG_DATA_HOME", ".local/share", "--data") : given;
+  return given.empty() ? default_folder("XDG_DATA_HOME", ".local/share", "--data") : given;
 }
 
 void OutboxOptions::declare(Options& options) {
@@ -36,7 +36,7 @@ void OutboxOptions::declare(Options& options) {
 
 fs::path OutboxOptions::folder() const {
   if (!given.empty()) return given;
-  return xdg_folder("XDG_STATE_HOME", ".local/state", "--outbox") / "outbox";
+  return default_folder("XDG_STATE_HOME", ".local/state", "--outbox") / "outbox";
 }
 
 void LogOptions::declare(Options& options) {

@@ -30,8 +30,8 @@ std::vector<core::Scope> scopes_in(const std::vector<std::string>& lists) {
 }
 
 void create(const fs::path& data, const std::string& name, const std::vector<std::string>& scopes) {
-  const auto token = core::from_json<core::Token>(core::to_json(
-      core::Token{.name = name, .scopes = scopes_in(scopes), .created_at = core::now()}));
+  const auto token = core::checked(
+      core::Token{.name = name, .scopes = scopes_in(scopes), .created_at = core::now()});
   // The prefix lets secret scanners find one that has leaked.
   const std::string secret = "vkdyno_" + server::fresh_key() + server::fresh_key();
   bool is_first = false;
@@ -69,7 +69,7 @@ void purge(const fs::path& data) {
     count = db::purge_tokens(connection);
     any_left = db::has_tokens(connection);
   });
-  note(std::format("Deleted {}.{}", counted(count, "revoked token"),
+  note(std::format("Deleted {}.{}", core::counted(count, "revoked token"),
                    any_left ? "" : " With none left, a daemon on loopback is open again."));
 }
 

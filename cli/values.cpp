@@ -4,6 +4,7 @@
 #include <format>
 
 #include "cli/exit.hpp"
+#include "core/environment.hpp"
 #include "core/text.hpp"
 
 namespace vkdyno::cli {
@@ -28,7 +29,7 @@ void read_value(std::string_view text, std::string& value) {
 
 void read_value(std::string_view text, std::filesystem::path& value) {
   if (text.empty()) throw expected("a path", text);
-  const std::string home = environment_value("HOME");
+  const std::string home = core::environment_value("HOME");
   value = text.starts_with("~/") && !home.empty() ? home + std::string(text.substr(1)) : text;
 }
 
@@ -68,11 +69,6 @@ void read_value(std::string_view text, NamedValues& values) {
   if (equals == 0 || equals == std::string_view::npos) throw expected("NAME=VALUE", text);
   const auto [entry, fresh] = values.emplace(text.substr(0, equals), text.substr(equals + 1));
   if (!fresh) throw usage_error(core::in_quotes(entry->first) + " is given twice");
-}
-
-std::string environment_value(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
 }
 
 }  // namespace vkdyno::cli

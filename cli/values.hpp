@@ -63,7 +63,4 @@ inline constexpr bool repeats = std::same_as<T, NamedValues>;
 template <class T>
 inline constexpr bool repeats<std::vector<T>> = true;
 
-/// A variable of the environment; empty when it is not set.
-std::string environment_value(const char* name);
-
 }  // namespace vkdyno::cli

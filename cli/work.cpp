@@ -8,6 +8,7 @@
 #include "core/json.hpp"
 #include "core/kernel.hpp"
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 #include "engine/amber/parser/parse.hpp"
 #include "engine/engine.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/disk.hpp"
+#include "core/includes.hpp"
 
 namespace vkdyno::cli {
 namespace {

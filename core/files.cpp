@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <format>
-#include <set>
 
-#include <openssl/asn1.h>
 #include <openssl/evp.h>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 
 namespace vkdyno::core {
 namespace {
@@ -38,23 +36,9 @@ std::optional<std::string> from_base64(std::string text) {
   return bytes;
 }
 
-/// Whether a JSON string can carry it unchanged. With no output, OpenSSL only checks the UTF-8.
+/// Whether a JSON string can carry it unchanged.
 bool is_text(std::string_view bytes) {
-  return bytes.find('\0') == std::string_view::npos &&
-         ASN1_mbstring_copy(nullptr, unsigned_bytes(bytes), static_cast<int>(bytes.size()),
-                            MBSTRING_UTF8, B_ASN1_UTF8STRING) > 0;
-}
-
-/// The name in a line's `#include`, if it has one.
-std::string_view included_name(std::string_view line) {
-  constexpr std::string_view keyword = "include";
-  const std::size_t hash = line.find('#');
-  if (hash == std::string_view::npos || line.find("//") < hash) return {};
-  line = trim(line.substr(hash + 1));
-  if (!line.starts_with(keyword)) return {};
-  line = trim(line.substr(keyword.size()));
-  if (!line.starts_with('"') && !line.starts_with('<')) return {};
-  return line.substr(1, line.find_first_of("\">", 1) - 1);
+  return bytes.find('\0') == std::string_view::npos && is_utf8(bytes);
 }
 
 }  // namespace
@@ -92,11 +76,6 @@ void describe_files(Codec& codec, Files& files) {
   }
 }
 
-std::string_view folder_of(std::string_view path) {
-  const std::size_t slash = path.rfind('/');
-  return path.substr(0, slash == std::string_view::npos ? 0 : slash);
-}
-
 std::optional<std::string> path_from(std::string_view folder, std::string_view path) {
   std::string slashed(path);
   std::ranges::replace(slashed, '\\', '/');
@@ -105,60 +84,12 @@ std::optional<std::string> path_from(std::string_view folder, std::string_view p
   return plain == "." ? "" : plain;
 }
 
-const Files::value_type& file_at(const Files& files, std::string_view path,
-                                 std::string_view folder) {
-  const auto plain = path_from(folder, path);
+const Files::value_type& file_at(const Files& files, std::string_view path) {
+  const auto plain = path_from({}, path);
   const auto found = plain ? files.find(*plain) : files.end();
   if (found != files.end()) return *found;
   throw Error(ErrorKind::invalid, in_quotes(path) + (plain ? " is not among the job's files"
                                                            : " leaves the job's files"));
-}
-
-std::string plain_text(std::string_view bytes, std::string_view name) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    throw Error(ErrorKind::invalid, std::format("{} is saved as UTF-16; save it as UTF-8", name));
-  }
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  std::string text;
-  text.reserve(bytes.size());
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    if (bytes.substr(i, 2) != "\r\n") text += bytes[i] == '\r' ? '\n' : bytes[i];
-  }
-  return text;
-}
-
-std::vector<std::string> include_candidates(std::string_view name, std::string_view includer,
-                                            std::span<const std::string> folders) {
-  std::vector<std::string> paths;
-  const auto look_in = [&](std::string_view folder) {
-    if (auto path = path_from(folder, name)) paths.push_back(std::move(*path));
-  };
-  look_in(folder_of(includer));
-  std::ranges::for_each(folders, look_in);
-  look_in({});
-  return paths;
-}
-
-std::vector<std::string> included_paths(std::string_view path, std::string_view text,
-                                        std::span<const std::string> folders, FindFile find) {
-  std::set<std::string> seen;
-  std::vector<std::pair<std::string_view, std::string_view>> pending{{path, text}};
-  while (!pending.empty()) {
-    const auto [includer, source] = pending.back();
-    pending.pop_back();
-    for (const std::string_view line : split(source, '\n')) {
-      const std::string_view name = included_name(line);
-      if (name.empty()) continue;
-      for (const std::string& candidate : include_candidates(name, includer, folders)) {
-        const std::string* content = find(candidate);
-        if (content == nullptr) continue;
-        const auto [entry, fresh] = seen.insert(candidate);
-        if (fresh) pending.emplace_back(*entry, *content);
-        break;
-      }
-    }
-  }
-  return {seen.begin(), seen.end()};
 }
 
 }  // namespace vkdyno::core

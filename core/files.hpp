@@ -4,10 +4,8 @@
 
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "core/codec.hpp"
 #include "core/function_ref.hpp"
@@ -26,30 +24,13 @@ inline constexpr Rule source_rule{
 /// Adds the fields `files`, for text, and `binary_files`, for the others in base64.
 void describe_files(Codec& codec, Files& files);
 
-/// "lib" for "lib/common.glsl", and nothing for "common.glsl".
-std::string_view folder_of(std::string_view path);
-
 /// The plain form of a path that starts at `folder`. Empty when it is absolute or climbs out.
 std::optional<std::string> path_from(std::string_view folder, std::string_view path);
 
 /// Throws `invalid`, which says whether the path leaves the files or is just not among them.
-const Files::value_type& file_at(const Files& files, std::string_view path,
-                                 std::string_view folder = {});
-
-/// A text file as parsers want it: with no byte-order mark, and with lines that end in LF. Throws
-/// `invalid` for UTF-16.
-std::string plain_text(std::string_view bytes, std::string_view name);
-
-/// Where `#include "name"` looks, in order: beside the includer, in each folder, and at the top.
-std::vector<std::string> include_candidates(std::string_view name, std::string_view includer,
-                                            std::span<const std::string> folders);
+const Files::value_type& file_at(const Files& files, std::string_view path);
 
 /// Gives a file's bytes, or null when there is none.
 using FindFile = FunctionRef<const std::string*(const std::string& path)>;
-
-/// The paths of all that a GLSL text may include, however deep and under whatever condition.
-/// Missing files are left to the compiler, which knows whether they are needed.
-std::vector<std::string> included_paths(std::string_view path, std::string_view text,
-                                        std::span<const std::string> folders, FindFile find);
 
 }  // namespace vkdyno::core

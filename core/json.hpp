@@ -47,6 +47,12 @@ std::string to_json(const T& value) {
   return write_json([&](Codec& codec) { codec.visit(const_cast<T&>(value)); });
 }
 
+/// The value as strict reading gives it back, with its text trimmed. Throws what that would.
+template <class T>
+T checked(const T& value) {
+  return from_json<T>(to_json(value));
+}
+
 /// A URL's query, decoded. A name repeats for each item of a list.
 using QueryParams = std::vector<std::pair<std::string, std::string>>;
 

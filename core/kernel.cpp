@@ -100,7 +100,7 @@ void describe(Codec& codec, Kernel& kernel) {
   codec.sparse("include_dirs", kernel.include_dirs, "Folders of the files where #include looks.",
                few);
   codec.sparse("target_env", kernel.target_env,
-               "`vulkan1.0` to `vulkan1.3`, `vulkan1.1spv1.4`, or `spv1.0` to `spv1.6`.");
+               "`vulkan1.0` to `vulkan1.4`, `vulkan1.1spv1.4`, or `spv1.0` to `spv1.6`.");
   codec.sparse("optimize", kernel.optimize, "Flags of spirv-opt, such as `-O` or `-Os`.", few);
   codec.sparse("buffers", kernel.buffers,
                "By name. Without `bind`, that is its descriptor's name, BINDING or SET.BINDING.",

@@ -158,8 +158,7 @@ class Selection {
     }
     const std::string field = ".params." + name;
     if (takers.empty()) {
-      const std::vector<std::string_view> names(known.begin(), known.end());
-      throw Error(ErrorKind::invalid, unknown_name("parameter", name, names), field);
+      throw Error(ErrorKind::invalid, unknown_name("parameter", name, known), field);
     }
     for (const Scalar& value : values) {
       const auto takes = [&](const auto& taker) {

@@ -52,17 +52,6 @@ void become(const Spawn& spawn, std::vector<int>& descriptors, int& report, char
 
 }  // namespace
 
-std::map<std::string, std::string> current_environment() {
-  std::map<std::string, std::string> variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const std::size_t equals = text.find('=');
-    if (equals != std::string_view::npos)
-      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
-  }
-  return variables;
-}
-
 Subprocess::Subprocess(const Spawn& spawn) {
   std::vector<std::string> entries;
   for (const auto& [name, value] : spawn.environment)

@@ -19,9 +19,6 @@ struct Spawn {
   bool own_session = false;
 };
 
-/// This process's environment, by name.
-std::map<std::string, std::string> current_environment();
-
 /// It is killed on destruction, and when the thread that started it ends.
 class Subprocess {
  public:

@@ -118,12 +118,20 @@ bool is_glob(std::string_view text) {
   return text.find_first_of("*?") != std::string_view::npos;
 }
 
+std::string_view first_bytes(std::string_view text, std::size_t most) {
+  if (text.size() <= most) return text;
+  while (most > 0 && (static_cast<unsigned char>(text[most]) & 0xC0U) == 0x80U) --most;
+  return text.substr(0, most);
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return std::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 80;
-  if (text.size() <= longest) return std::format("\"{}\"", printable(text));
-  std::size_t end = longest;
-  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
-  return std::format("\"{}…\"", printable(text.substr(0, end)));
+  return std::format("\"{}{}\"", printable(first_bytes(text, longest)),
+                     text.size() > longest ? "…" : "");
 }
 
 std::string printable(std::string_view text) {

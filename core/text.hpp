@@ -37,6 +37,12 @@ std::optional<double> parse_number(std::string_view text);
 bool glob_matches(std::string_view pattern, std::string_view text);
 bool is_glob(std::string_view text);
 
+/// The longest start of at most this many bytes that does not end inside a character.
+std::string_view first_bytes(std::string_view text, std::size_t most);
+
+/// "1 round", "2 rounds".
+std::string counted(std::size_t count, std::string_view noun);
+
 /// Users' text for a message: in quotes, and cut short when it is long.
 std::string in_quotes(std::string_view text);
 
@@ -46,5 +52,12 @@ std::string printable(std::string_view text);
 /// `unknown KIND "given"`, followed by the nearest known name, or else by the choices when few.
 std::string unknown_name(std::string_view kind, std::string_view given,
                          std::span<const std::string_view> known);
+
+/// The same for any range that holds the names.
+template <class Range>
+std::string unknown_name(std::string_view kind, std::string_view given, const Range& known) {
+  const std::vector<std::string_view> names(known.begin(), known.end());
+  return unknown_name(kind, given, std::span(names));
+}
 
 }  // namespace vkdyno::core

@@ -28,8 +28,7 @@ std::optional<core::Project> find_project(Connection& connection, std::string_vi
 core::Project require_project(Connection& connection, std::string_view name) {
   if (auto project = find_project(connection, name)) return std::move(*project);
   const auto names = connection.all<std::string>("SELECT name FROM projects LIMIT 1000");
-  const std::vector<std::string_view> known(names.begin(), names.end());
-  throw core::Error(core::ErrorKind::not_found, core::unknown_name("project", name, known),
+  throw core::Error(core::ErrorKind::not_found, core::unknown_name("project", name, names),
                     "project");
 }
 

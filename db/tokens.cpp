@@ -40,9 +40,7 @@ void revoke_token(Connection& connection, const std::string& name) {
     return;
   }
   const auto names = connection.all<std::string>("SELECT DISTINCT name FROM tokens");
-  throw core::Error(
-      core::ErrorKind::not_found,
-      core::unknown_name("token", name, std::vector<std::string_view>(names.begin(), names.end())));
+  throw core::Error(core::ErrorKind::not_found, core::unknown_name("token", name, names));
 }
 
 int purge_tokens(Connection& connection) {

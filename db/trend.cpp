@@ -50,8 +50,7 @@ void require_branch(Connection& connection, std::int64_t project, const std::str
     return;
   }
   const auto branches = list_branches(connection, project);
-  const std::vector<std::string_view> known(branches.begin(), branches.end());
-  throw core::field_error("branch", core::unknown_name("branch", branch, known),
+  throw core::field_error("branch", core::unknown_name("branch", branch, branches),
                           core::ErrorKind::not_found);
 }
 

@@ -6,10 +6,12 @@
 #include <format>
 
 #include "core/disk.hpp"
+#include "core/environment.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -81,9 +83,8 @@ std::vector<fs::path> own_libraries(const fs::path& folder, const fs::path& name
 
 void search_first(DriverBuild& build, const fs::path& folder) {
   constexpr const char* variable = "LD_LIBRARY_PATH";
-  const char* inherited = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): we set none
   std::string& list =
-      build.environment.try_emplace(variable, inherited ? inherited : "").first->second;
+      build.environment.try_emplace(variable, core::environment_value(variable)).first->second;
   list = list.empty() ? folder.string() : std::format("{}:{}", folder.string(), list);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 
 #include "core/error.hpp"
 #include "core/json.hpp"
@@ -43,10 +44,8 @@ Setup with_driver(Setup setup, const std::string& name) {
   const auto builds = builds_of(setup);
   const auto found = builds.find(name);
   if (found == builds.end()) {
-    std::vector<std::string_view> known;
-    for (const auto& build : builds) known.push_back(build.first);
-    throw core::Error(core::ErrorKind::not_found, core::unknown_name("driver", name, known),
-                      "driver");
+    throw core::Error(core::ErrorKind::not_found,
+                      core::unknown_name("driver", name, std::views::keys(builds)), "driver");
   }
   try {
     DriverBuild build = read_driver_build(found->second);

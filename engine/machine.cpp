@@ -6,6 +6,7 @@
 
 #include <unistd.h>
 
+#include "core/environment.hpp"
 #include "core/error.hpp"
 #include "engine/engine.hpp"
 #include "engine/runner/runner.hpp"
@@ -14,19 +15,6 @@ namespace vkdyno::engine {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path folder_from(const char* variable) {
-  const char* value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): we never set any
-  return value == nullptr ? "" : value;
-}
-
-fs::path cache_folder() {
-  if (const auto cache = folder_from("XDG_CACHE_HOME"); cache.is_absolute()) {
-    return cache / "vkdyno/shaders";
-  }
-  const auto home = folder_from("HOME");
-  return home.is_absolute() ? home / ".cache/vkdyno/shaders" : fs::path();
-}
 
 std::string host_name() {
   std::array<char, HOST_NAME_MAX + 1> name{};
@@ -51,9 +39,10 @@ core::Device with_build(const Setup& setup, std::optional<Runner>& runner, core:
 
 Setup default_setup() {
   const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
-  const fs::path locks = folder_from("VKDYNO_LOCK_DIR");
+  const fs::path locks = core::environment_value("VKDYNO_LOCK_DIR");
+  const fs::path cache = core::xdg_folder("XDG_CACHE_HOME", ".cache");
   return {.runner = folder / "vkdyno-runner",
-          .cache = cache_folder(),
+          .cache = cache.empty() ? cache : cache / "shaders",
           .host = host_name(),
           .compiler = folder / "vkdyno-compiler",
           .locks = locks.empty() ? "/tmp" : locks};

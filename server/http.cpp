@@ -6,6 +6,7 @@
 
 #include <curl/curl.h>
 
+#include "core/environment.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
 
@@ -65,9 +66,7 @@ struct Receiver {
 
 /// A libcurl that was shipped with us would look where it was built.
 std::string system_certificates() {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes our environment.
-  if (const char* named = std::getenv("SSL_CERT_FILE"); named != nullptr && *named != 0)
-    return named;
+  if (std::string named = core::environment_value("SSL_CERT_FILE"); !named.empty()) return named;
   for (const char* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                            "/etc/ssl/ca-bundle.pem"}) {
     if (std::error_code error; std::filesystem::exists(file, error)) return file;

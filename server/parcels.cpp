@@ -4,6 +4,7 @@
 
 #include "core/farm.hpp"
 #include "core/json.hpp"
+#include "core/utf8.hpp"
 
 namespace vkdyno::server {
 namespace {
@@ -25,14 +26,7 @@ std::size_t fitted_size(core::Result& result) {
 }  // namespace
 
 void shorten(std::string& message, std::size_t most) {
-  // JSON has a replacement character of three bytes for each byte that is not UTF-8.
-  if (3 * message.size() <= most) return;
-  if (std::ranges::any_of(message, [](unsigned char byte) { return byte > 127; })) {
-    message = core::from_json<std::string>(core::to_json(message), core::Reading::trusted,
-                                           core::message_rule);
-  }
-  constexpr std::size_t room_for_a_cut_character = 3;
-  if (message.size() > most) message.resize(most - room_for_a_cut_character);
+  message = core::fitted_text(message, most);
 }
 
 std::vector<std::vector<core::Result>> parcels_of(std::vector<core::Result> results,

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "core/text.hpp"
 #include "core/units.hpp"
 
 namespace vkdyno::stats {
@@ -24,10 +25,6 @@ std::string driver_text(const core::Driver& driver, const core::Driver& other) {
   std::string text = driver.version.empty() ? driver.name : driver.name + ' ' + driver.version;
   const bool namesake = driver.name == other.name && driver.version == other.version;
   return namesake ? std::format("{} (build {})", text, driver.build) : text;
-}
-
-std::string rows_text(std::size_t count) {
-  return std::format("{} {}", count, count == 1 ? "row" : "rows");
 }
 
 }  // namespace
@@ -92,17 +89,17 @@ std::vector<std::string> differences(std::span<const Pair> pairs) {
   std::vector<std::string> notes(setups.begin(), setups.end());
   if (redefined > 0) {
     notes.push_back(std::format("The benchmark's definition differs in {}, left out of the table.",
-                                rows_text(redefined)));
+                                core::counted(redefined, "row")));
   }
   if (resized > 0) {
     notes.push_back(std::format("The work in a sample differs in {}, which moves values a little.",
-                                rows_text(resized)));
+                                core::counted(resized, "row")));
   }
   if (!clocks.empty()) {
     const double worst = std::ranges::max(clocks, {}, [](double r) { return std::max(r, 1 / r); });
     notes.push_back(std::format(
         "The clock state differs in {}: the reference kernel's time changed by up to {}.",
-        rows_text(clocks.size()), core::format_change(worst - 1)));
+        core::counted(clocks.size(), "row"), core::format_change(worst - 1)));
   }
   return notes;
 }

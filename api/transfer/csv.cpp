@@ -4,8 +4,8 @@
 #include <format>
 
 #include "core/error.hpp"
-#include "core/json.hpp"
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 
 namespace vkdyno::api {
 namespace {
@@ -21,12 +21,6 @@ bool needs_guard(std::string_view rest) {
   return rest.find_first_not_of(" \"'") != std::string_view::npos &&
          std::string_view("=+-@").find(rest[rest.find_first_not_of(" \"'")]) !=
              std::string_view::npos;
-}
-
-bool is_utf8(const std::string& text) {
-  const auto is_ascii = [](unsigned char c) { return c < 0x80; };
-  return std::ranges::all_of(text, is_ascii) ||
-         core::from_json<std::string>(core::to_json(text), core::Reading::trusted) == text;
 }
 
 }  // namespace
@@ -55,7 +49,7 @@ void CsvReader::read_row(std::vector<std::string>& cells) {
     const std::string_view plain = rest_.substr(0, rest_.find_first_of(ends));
     if (quoted && !core::trim(plain).empty()) refuse("has text after a closing quote");
     cells.emplace_back(core::trim(quoted ? inside : plain));
-    if (!is_utf8(cells.back())) refuse("is not UTF-8; save the file as \"CSV UTF-8\"");
+    if (!core::is_utf8(cells.back())) refuse("is not UTF-8; save the file as \"CSV UTF-8\"");
 
     rest_.remove_prefix(plain.size());
     const bool more = rest_.starts_with(delimiter_);

@@ -132,7 +132,6 @@ class CsvImport {
       return std::ranges::find(titles, name, column_name) != titles.end();
     };
     const std::vector<std::string> fields = field_names();
-    const std::vector<std::string_view> known(fields.begin(), fields.end());
     std::set<std::string> seen;
     for (const std::string& title : table_.titles) {
       const std::string name = column_name(title);
@@ -141,12 +140,12 @@ class CsvImport {
       } else if (title.empty() || lists(options_.ignored_columns, name)) {
         columns_.push_back({name, Use::ignored});
         continue;
-      } else if (std::ranges::find(known, name) != known.end()) {
+      } else if (std::ranges::find(fields, name) != fields.end()) {
         columns_.push_back({name, Use::field});
       } else {
         // Were it passed over, rows of different sizes would be averaged as rounds of one result.
         throw core::Error(core::ErrorKind::invalid,
-                          core::unknown_name("column", title, known) +
+                          core::unknown_name("column", title, fields) +
                               " (to use it as a parameter or leave it out, name it in the option "
                               "`param` or `ignore`)");
       }

@@ -6,6 +6,7 @@
 #include "api/transfer/json_import.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 
 namespace vkdyno::api {
 namespace {
@@ -106,7 +107,7 @@ std::vector<core::Report> Import::take_reports() {
   result_indices_.clear();
   for (std::size_t i = 0; i < reports_.size(); ++i) {
     try {
-      reports_[i] = core::from_json<core::Report>(core::to_json(reports_[i]));
+      reports_[i] = core::checked(reports_[i]);
     } catch (const core::Error& error) {
       throw located(i, error);
     }
@@ -127,8 +128,7 @@ core::Error Import::located(std::size_t report, const core::Error& error) const 
 }
 
 Import read_import(std::string_view text, const ImportOptions& options) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = core::without_byte_order_mark(text);
   const bool is_csv =
       options.format ? options.format == ImportFormat::csv : !core::trim(text).starts_with('{');
   return is_csv ? import_csv(text, options) : import_json(text, options);

@@ -7,6 +7,7 @@
 #include "core/disk.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 #include "stats/estimate.hpp"
 
 namespace vkdyno::cli {
@@ -36,16 +37,6 @@ std::string search_identity(const BisectOptions& options, const core::BisectionR
       command_identity(options.build), command_identity(options.measure),
       options.uses_daemon() ? options.server.remote().address() : "",
       std::format("{} {} {}", options.here, options.higher_is_better, options.join.value_or(0))});
-}
-
-std::string cut(std::string text, std::size_t most_bytes) {
-  // Never inside a character, whose pieces would grow when written as JSON.
-  while (most_bytes > 0 && most_bytes < text.size() &&
-         (static_cast<unsigned char>(text[most_bytes]) & 0xC0U) == 0x80U) {
-    --most_bytes;
-  }
-  text.resize(std::min(text.size(), most_bytes));
-  return text;
 }
 
 double progress_of(const Bisection& bisection) {
@@ -132,8 +123,8 @@ Bisection Bot::begin(core::BisectionRequest request, std::optional<std::int64_t>
   memory_.quantity = series.quantity;
   memory_.reference = stats::estimate(series.base).value;
   request.benchmark = core::case_label(series.quantity.benchmark, series.quantity.params);
-  request.metric = cut(series.quantity.metric, 256);
-  request.unit = cut(series.quantity.unit, 256);
+  request.metric = core::fitted_text(series.quantity.metric, 256);
+  request.unit = core::fitted_text(series.quantity.unit, 256);
   request.better = series.quantity.better;
 
   const Bisection bisection = waiting ? ledger_.load(*waiting) : ledger_.create(request);
@@ -188,8 +179,7 @@ core::Observation Bot::skip(const std::string& commit, const std::string& cause)
   check_not_stopped(parts_.stop);
   const std::string_view first_line = core::split(cause, '\n').front();
   parts_.display.say(std::format("Skipping {}: {}", short_id(commit), first_line));
-  // Bytes that are not UTF-8 triple in JSON.
-  return {.commit = commit, .skip = true, .note = cut(cause, 340)};
+  return {.commit = commit, .skip = true, .note = core::fitted_text(cause, 1024)};
 }
 
 std::vector<double> Bot::values_at(const std::string& commit) {

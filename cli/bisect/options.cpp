@@ -100,7 +100,7 @@ void BisectOptions::parse(Options& options) {
   if (build.empty()) request.build_cost = 0;
   // Refuses now, and not after two builds, what the API would refuse.
   request.commits = {"good", "bad"};
-  request = core::from_json<core::BisectionRequest>(core::to_json(request));
+  request = core::checked(request);
 }
 
 }  // namespace vkdyno::cli

@@ -39,8 +39,7 @@ void keep_wanted(std::vector<Turns>& series, const std::string& metric,
     if (std::ranges::all_of(series, other_metric)) {
       std::set<std::string_view> known;
       for (const Turns& turns : series) known.insert(turns.quantity.metric);
-      throw usage_error(
-          core::unknown_name("metric", metric, std::vector(known.begin(), known.end())));
+      throw usage_error(core::unknown_name("metric", metric, known));
     }
     std::erase_if(series, other_metric);
   }

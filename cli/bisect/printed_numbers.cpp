@@ -10,6 +10,7 @@
 #include "cli/exit.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 
 namespace vkdyno::cli {
 namespace {
@@ -93,8 +94,7 @@ std::optional<Line> read_line(std::string_view whole) {
 std::map<std::string, PrintedSeries> read_printed_numbers(std::string_view output) {
   std::map<std::string, PrintedSeries> all;
   std::map<std::string, bool> has_columns;
-  std::string plain = core::plain_text(output, "what --measure printed");
-  std::ranges::replace(plain, '\r', '\n');  // As after a progress bar.
+  const std::string plain = core::plain_text(output, "what --measure printed");
   for (const std::string_view text : core::split(plain, '\n')) {
     const std::optional<Line> line = read_line(text);
     if (!line) continue;

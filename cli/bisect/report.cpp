@@ -90,7 +90,7 @@ std::string bisection_text(const Bisection& bisection, std::span<const std::stri
       bisection.culprit ? core::name_of(*bisection.verdict) : core::name_of(bisection.state);
   return safe_lines(std::format("{}: {}", outcome, bisection.summary)) +
          std::format("It took {} at {} of {} commits.\n\n",
-                     counted(bisection.observation_count, "observation"), visited.size(),
+                     core::counted(bisection.observation_count, "observation"), visited.size(),
                      commits.size()) +
          suspects_text(bisection, repository) + ministat_block(bisection, commits);
 }

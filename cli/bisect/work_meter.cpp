@@ -73,7 +73,7 @@ class WorkMeter : public Meter {
     const bool here = builds_driver || parts_.options.here || !parts_.options.uses_daemon();
     core::Outcome outcome;
     try {
-      outcome = here ? run_locally(checked(spec)) : run_on_daemon(checked(spec));
+      outcome = here ? run_locally(core::checked(spec)) : run_on_daemon(core::checked(spec));
     } catch (const core::Error& error) {
       // The good commit's work was accepted, so the fault is in this commit's.
       if (exit_for(error.kind()) != Exit::bad_input || commit == parts_.good) throw;

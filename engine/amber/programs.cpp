@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "core/includes.hpp"
 #include "core/text.hpp"
 #include "engine/amber/stage.hpp"
 #include "engine/amber/words.hpp"

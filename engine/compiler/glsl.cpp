@@ -6,7 +6,9 @@
 
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/includes.hpp"
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 #include "engine/compiler/stages.hpp"
 
 namespace vkdyno::engine {

@@ -18,8 +18,7 @@ void Keys::refuse_both(const std::string& one, const std::string& other) const {
 }
 
 void Keys::refuse_unknown(const std::string& key) const {
-  const std::vector<std::string_view> known(known_.begin(), known_.end());
-  refuse_kernel(core::unknown_name(kind_, key, known));
+  refuse_kernel(core::unknown_name(kind_, key, known_));
 }
 
 void Context::set_member(const Member& member, const core::Constants::value_type& given,

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "core/files.hpp"
+#include "core/includes.hpp"
 #include "core/text.hpp"
 #include "engine/kernel/numbers.hpp"
 

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/environment.hpp"
 #include "core/subprocess.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"

@@ -188,8 +188,7 @@ const Instruction& Module::entry_point(const std::string& name) const {
     throw core::Error(core::ErrorKind::unsupported, "the module is not a compute shader");
   }
   if (name.empty()) return *first;
-  const std::vector<std::string_view> known(names.begin(), names.end());
-  throw core::Error(core::ErrorKind::failed, core::unknown_name("entry point", name, known));
+  throw core::Error(core::ErrorKind::failed, core::unknown_name("entry point", name, names));
 }
 
 }  // namespace vkdyno::engine

@@ -1,5 +1,6 @@
 #include "cli/options.hpp"
 
+#include "core/environment.hpp"
 #include "tests/support/checks.hpp"
 
 namespace vkdyno::cli {
@@ -24,7 +25,7 @@ TEST_CASE("values are read as people type them") {
   CHECK(read<core::Seconds>("1.5m").count() == 90);
   CHECK(read<core::Seconds>("500 ms").count() == 0.5);
   CHECK(read<int>("010") == 10);
-  CHECK(read<std::filesystem::path>("~/a") == environment_value("HOME") + "/a");
+  CHECK(read<std::filesystem::path>("~/a") == core::environment_value("HOME") + "/a");
 }
 
 TEST_CASE("an ambiguous or malformed value is refused") {

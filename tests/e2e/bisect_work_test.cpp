@@ -1,6 +1,5 @@
-
-#include "cli/values.hpp"
 #include "core/disk.hpp"
+#include "core/environment.hpp"
 #include "core/page.hpp"
 #include "tests/e2e/harness/daemon.hpp"
 #include "tests/e2e/harness/history.hpp"
@@ -103,7 +102,7 @@ TEST_CASE("a build may leave the shader") {
 // Two builds of lavapipe differ too little to be told apart quickly on a loaded machine.
 TEST_CASE("a build may leave a driver, which is the one that loads") {
   Sandbox sandbox;
-  const std::string lavapipe = core::read_file(cli::environment_value("VK_DRIVER_FILES"), 4096);
+  const std::string lavapipe = core::read_file(core::environment_value("VK_DRIVER_FILES"), 4096);
   const auto ids = make_history(sandbox, 4, [&](int commit) {
     const std::string missing = R"({"ICD": {"library_path": "./none.so", "api_version": "1.3.0"}})";
     return Files{{"driver/icd.json", commit < 3 ? lavapipe : missing},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 #include "engine/amber/limits.hpp"
 #include "engine/amber/parser/parser.hpp"
 

@@ -1,4 +1,5 @@
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 #include "engine/amber/parser/parser.hpp"
 
 namespace vkdyno::engine::amber {

@@ -3,6 +3,7 @@
 #include <format>
 
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 #include "engine/amber/limits.hpp"
 #include "engine/amber/parser/parser.hpp"
 #include "engine/amber/png.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 
 #include "core/text.hpp"
 #include "engine/amber/limits.hpp"
@@ -47,10 +48,8 @@ std::string Scope::declare(Words& words) {
 std::uint32_t Scope::find(Words& words) const {
   const std::string_view name = words.take(std::format("the name of a {}", kind_));
   if (const auto found = indices_.find(name); found != indices_.end()) return found->second;
-  std::vector<std::string_view> known;
-  for (const auto& [declared, index] : indices_) known.push_back(declared);
-  words.fail(known.empty() ? std::format("no {} {} is declared", kind_, core::in_quotes(name))
-                           : core::unknown_name(kind_, name, known));
+  words.fail(indices_.empty() ? std::format("no {} {} is declared", kind_, core::in_quotes(name))
+                              : core::unknown_name(kind_, name, std::views::keys(indices_)));
 }
 
 std::pair<std::string, std::string_view> Parser::file() {
