@@ -24,9 +24,7 @@ std::vector<core::Work> cases_of(Connection& connection, std::span<const std::in
   return cases;
 }
 
-}  // namespace
-
-void confirm_job(Connection& connection, std::int64_t job, std::span<const std::int64_t> series) {
+void submit_again(Connection& connection, std::int64_t job, std::span<const std::int64_t> series) {
   auto spec = load_request(connection, job);
   if (!spec || connection.one<int>(
                    "SELECT 1 FROM confirmations WHERE job_id = ?1 OR original_id = ?1", job)) {
@@ -39,13 +37,21 @@ void confirm_job(Connection& connection, std::int64_t job, std::span<const std::
       connection.one<std::string>("SELECT device_id FROM jobs WHERE id = ?", job).value();
   spec->placement = core::Placement::any;
   spec->priority = std::min(spec->priority + 1, 1000);
-  spec->labels["confirms"] = std::to_string(job);
+  if (spec->labels.size() < core::label_rule.max_items)
+    spec->labels["confirms"] = std::to_string(job);
+  connection.run("INSERT INTO confirmations VALUES (?, ?)", submit_job(connection, *spec).id, job);
+}
+
+}  // namespace
+
+void confirm_job(Database& database, std::int64_t job, std::span<const std::int64_t> series) {
   try {
-    connection.run("INSERT INTO confirmations VALUES (?, ?)", submit_job(connection, *spec).id,
-                   job);
+    database.write([&](Connection& connection) { submit_again(connection, job, series); });
   } catch (const core::Error& error) {
-    // With a full queue, the next commits will have to confirm it.
-    if (error.kind() != core::ErrorKind::busy) throw;
+    // The queue is full, or the project no longer takes the commit as the job gave it. The next
+    // commits will have to confirm it.
+    using enum core::ErrorKind;
+    if (error.kind() != busy && error.kind() != invalid && error.kind() != conflict) throw;
   }
 }
 

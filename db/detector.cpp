@@ -57,9 +57,9 @@ std::int64_t Detector::catch_up(const std::stop_token& stop) {
       rows.erase(rows.begin(), rows.begin() + rows_a_write);
     }
   }
+  for (const auto& [job, series] : suspects) confirm_job(database_, job, series);
   database_.write([&](Connection& connection) {
     save(connection, rows);
-    for (const auto& [job, series] : suspects) confirm_job(connection, job, series);
     forget_edits(connection, edits.through);
   });
   return through_ = edits.through;

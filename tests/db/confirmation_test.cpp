@@ -5,7 +5,10 @@
 #include "db/change_alerts.hpp"
 #include "db/changes.hpp"
 #include "db/detector.hpp"
+#include "db/edits.hpp"
+#include "db/history.hpp"
 #include "db/jobs.hpp"
+#include "db/projects.hpp"
 #include "db/queue.hpp"
 #include "db/trend.hpp"
 #include "tests/support/paths.hpp"
@@ -15,18 +18,25 @@ namespace {
 
 using db::Connection;
 
-/// Ten nights at about 100 ms, and then one at 130.
+/// Ten nights at about 100 ms.
 struct Nightly {
   Nightly() {
-    for (int night = 0; night <= 10; ++night) {
-      core::JobSpec spec;
-      spec.commit = core::Commit{std::format("c{}", night)};
-      spec.benchmarks.push_back({"quick"});
-      const auto job =
-          database.write([&](Connection& connection) { return db::submit_job(connection, spec); });
-      CHECK(queued().size() == 1);
-      finish(job, night < 10 ? 100 + 0.1 * (night * 7 % 5) : 130);
-    }
+    for (int night = 0; night < 10; ++night)
+      finish(submit(spec_of(night)), 100 + 0.1 * (night * 7 % 5));
+  }
+
+  static core::JobSpec spec_of(int night) {
+    core::JobSpec spec;
+    spec.commit = core::Commit{.id = std::format("c{}", night), .position = night};
+    spec.benchmarks.push_back({"quick"});
+    return spec;
+  }
+
+  core::Job submit(const core::JobSpec& spec) {
+    auto job =
+        database.write([&](Connection& connection) { return db::submit_job(connection, spec); });
+    CHECK(queued().size() == 1);
+    return job;
   }
 
   void finish(const core::Job& job, double ms, const std::string& build = "one") {
@@ -62,6 +72,7 @@ struct Nightly {
 }  // namespace
 
 TEST_CASE_FIXTURE(Nightly, "a large step at the newest commit is run again, once") {
+  finish(submit(spec_of(10)), 130);
   CHECK(changes().empty());
   const core::Job again = queued().at(0);
   CHECK(again.origin.commit.value().id == "c10");
@@ -88,6 +99,43 @@ TEST_CASE_FIXTURE(Nightly, "a large step at the newest commit is run again, once
     CHECK_FALSE(is_due());
   }
   CHECK(queued().empty());
+}
+
+TEST_CASE_FIXTURE(Nightly, "a confirmation that is refused leaves no job, and stops no detection") {
+  core::Job last;
+  SUBCASE("by a full queue") {
+    last = submit(spec_of(10));
+    database.write([](Connection& connection) {
+      connection.run("UPDATE queue_length SET jobs = ?", db::max_queue_length);
+    });
+  }
+  SUBCASE("by the project's new ordering") {
+    const auto order_by = [&](core::Ordering ordering) {
+      database.write([&](Connection& connection) {
+        db::change_project(connection, "default", {.ordering = ordering});
+      });
+    };
+    order_by(core::Ordering::arrival);
+    core::JobSpec spec = spec_of(10);
+    database.write([&](Connection& connection) { db::admit(connection, spec); });
+    spec.commit->position = 11;
+    last = submit(spec);
+    order_by(core::Ordering::position);
+  }
+  finish(last, 130);
+  CHECK(queued().empty());
+  CHECK(database.read(&db::last_edit) == 0);
+}
+
+TEST_CASE_FIXTURE(Nightly, "a worker can read the confirmation of a job with the most labels") {
+  core::JobSpec spec = spec_of(10);
+  while (spec.labels.size() < core::label_rule.max_items)
+    spec.labels[std::to_string(spec.labels.size())];
+  finish(submit(spec), 130);
+  const auto id = queued().at(0).id.value();
+  const auto again =
+      database.read([&](Connection& connection) { return db::load_request(connection, id); });
+  CHECK(core::checked(again.value()).labels == spec.labels);
 }
 
 }  // namespace vkdyno::test
