@@ -10,6 +10,7 @@
 #include "cli/report_options.hpp"
 #include "core/json.hpp"
 #include "core/kernel.hpp"
+#include "core/selector_text.hpp"
 #include "core/text.hpp"
 
 namespace vkdyno::cli {
@@ -36,9 +37,9 @@ std::vector<core::Work> read_side(std::string argument, ShaderOptions shader) {
   const auto brace = argument.rfind('{');
   if (argument.ends_with('}') && brace != std::string::npos && !is_own_work(argument) &&
       is_own_work(argument.substr(0, brace))) {
-    const std::string settings = argument.substr(brace + 1, argument.size() - brace - 2);
-    for (const std::string_view setting : core::split(settings, ','))
-      read_value(setting, shader.sweep);
+    for (const auto& [name, values] : core::parse_selector(argument).params) {
+      read_value(name + '=' + core::join(values, ","), shader.sweep);
+    }
     argument.resize(brace);
   }
   std::vector<core::Work> work = read_work({&argument, 1}, shader);

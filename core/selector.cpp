@@ -1,13 +1,13 @@
 #include "core/selector.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <format>
 #include <set>
 
 #include "core/error.hpp"
 #include "core/kernel_cases.hpp"
+#include "core/selector_text.hpp"
 #include "core/text.hpp"
 
 namespace vkdyno::core {
@@ -19,40 +19,14 @@ namespace {
 
 /// Moves the parameters in a selector's braces to the entry's `params`.
 Work without_braces(Work work) {
-  const std::size_t open = work.name.find('{');
-  const std::string selector =
-      std::exchange(work.name, std::string(trim(work.name.substr(0, open))));
-  if (open == std::string::npos) return work;
-
-  std::string_view inside = trim(std::string_view(selector).substr(open + 1));
-  if (!inside.ends_with('}')) refuse(in_quotes(selector) + " lacks its closing brace");
-  inside.remove_suffix(1);
-  std::vector<Scalar>* values = nullptr;
-  for (std::string_view piece : split(inside, ',')) {
-    if (trim(piece).empty()) continue;
-    if (const std::size_t equals = piece.find('='); equals != std::string_view::npos) {
-      const auto [entry, fresh] =
-          work.params.try_emplace(std::string(trim(piece.substr(0, equals))));
-      if (!fresh) refuse(std::format("parameter {} is given twice", in_quotes(entry->first)));
-      values = &entry->second;
-      piece.remove_prefix(equals + 1);
-    }
-    if (values == nullptr) refuse(in_quotes(piece) + " must have the form name=value");
-    values->push_back(parse_scalar(trim(piece)));
+  const Selector selector = parse_selector(work.name);
+  work.name = selector.name;
+  for (const auto& [name, texts] : selector.params) {
+    const auto [entry, fresh] = work.params.try_emplace(name);
+    if (!fresh) refuse(std::format("parameter {} is given twice", in_quotes(name)));
+    std::ranges::transform(texts, std::back_inserter(entry->second), parse_scalar);
   }
   return work;
-}
-
-/// "64KiB", "64K" and "65536" are all 65536. "64KB" could mean either, and is not read.
-std::optional<std::int64_t> parse_size(std::string_view text) {
-  const std::size_t digits = std::min(text.find_first_not_of("-0123456789"), text.size());
-  const auto count = parse_integer(text.substr(0, digits));
-  const std::string unit = lower_case(trim(text.substr(digits)));
-  if (!count || unit.empty()) return count;
-  const std::size_t power = std::string_view("kmg").find(unit.front());
-  const bool binary = unit.size() == 1 || unit.substr(1) == "ib";
-  if (power == std::string_view::npos || !binary || *count < 0 || *count > (1 << 30)) return {};
-  return *count << (10 * (power + 1));
 }
 
 /// The value in the form that series are keyed by, or nothing when the parameter cannot take it.

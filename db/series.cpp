@@ -9,6 +9,29 @@
 #include "db/devices.hpp"
 
 namespace vkdyno::db {
+namespace {
+
+/// Braces that hold no parameters belong to the name, as in some that are imported.
+core::Selector selector_of(const std::string& text) {
+  try {
+    return core::parse_selector(text);
+  } catch (const core::Error&) {
+    return {text};
+  }
+}
+
+bool is_among(const core::Scalar& value, const std::vector<std::string>& listed) {
+  const std::string text = core::format_scalar(value);
+  const auto size = core::parse_size(text);
+  const auto is_same = [&](const std::string& one) {
+    return core::parse_scalar(one) == value || one == text ||
+           (size && size == core::parse_size(one));
+  };
+  // The list may also be one value that has commas.
+  return std::ranges::any_of(listed, is_same) || core::join(listed, ",") == text;
+}
+
+}  // namespace
 
 void describe(core::Codec& codec, SeriesFilter& filter) {
   codec.type({});
@@ -62,17 +85,8 @@ core::Series SeriesLoader::operator()(std::int64_t id) {
 }
 
 SeriesMatcher::SeriesMatcher(Connection& connection, const SeriesFilter& filter)
-    : filter_(filter), name_(filter.benchmark) {
+    : filter_(filter), selector_(selector_of(filter.benchmark)) {
   if (!filter.device.empty()) devices_ = matching_devices(connection, filter.device);
-  const std::string_view text = filter.benchmark;
-  const std::size_t brace = text.find('{');
-  if (brace == std::string_view::npos || !text.ends_with('}')) return;
-  name_ = core::trim(text.substr(0, brace));
-  for (const auto piece : core::split(text.substr(brace + 1, text.size() - brace - 2), ',')) {
-    const std::size_t equals = std::min(piece.find('='), piece.size());
-    params_.emplace_back(core::trim(piece.substr(0, equals)),
-                         core::trim(piece.substr(std::min(equals + 1, piece.size()))));
-  }
 }
 
 bool SeriesMatcher::takes_device(std::int64_t device) const {
@@ -84,11 +98,10 @@ bool SeriesMatcher::operator()(const core::Series& series) const {
   if (!filter_.variant.empty() && series.variant != filter_.variant) return false;
   if (!takes_device(series.device_id)) return false;
   if (filter_.benchmark.empty() || series.benchmark == filter_.benchmark) return true;
-  return core::glob_matches(name_, series.benchmark) &&
-         std::ranges::all_of(params_, [&](const auto& wanted) {
+  return core::glob_matches(name(), series.benchmark) &&
+         std::ranges::all_of(selector_.params, [&](const auto& wanted) {
            const auto param = series.params.find(wanted.first);
-           return param != series.params.end() &&
-                  core::format_scalar(param->second) == wanted.second;
+           return param != series.params.end() && is_among(param->second, wanted.second);
          });
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/selector_text.hpp"
 #include "core/series.hpp"
 #include "db/connection.hpp"
 
@@ -51,17 +52,16 @@ class SeriesMatcher {
   bool operator()(const core::Series& series) const;
 
   bool takes_device(std::int64_t device) const;
-  bool needs_params() const { return !params_.empty(); }
+  bool needs_params() const { return !selector_.params.empty(); }
   /// The filter's benchmark, without its parameters.
-  const std::string& name() const { return name_; }
+  const std::string& name() const { return selector_.name; }
   /// Those that the filter names, if it names any.
   const std::vector<std::int64_t>& devices() const { return devices_; }
 
  private:
   SeriesFilter filter_;
   std::vector<std::int64_t> devices_;
-  std::string name_;
-  std::vector<std::pair<std::string, std::string>> params_;
+  core::Selector selector_;
 };
 
 }  // namespace vkdyno::db

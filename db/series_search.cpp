@@ -117,7 +117,7 @@ std::map<std::int64_t, std::int64_t> find_series(Connection& connection, const S
     constexpr std::size_t few = 8;
     if (names->size() > few) search.probe();
     // A benchmark's own name may end in braces.
-    if (matcher.needs_params()) names->push_back(filter.benchmark);
+    if (matcher.name() != filter.benchmark) names->push_back(filter.benchmark);
     search.scan("benchmark = ?1 COLLATE NOCASE", *names);
   } else if (!filter.device.empty()) {
     search.scan("device_id = ?1", matcher.devices());

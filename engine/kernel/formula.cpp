@@ -6,9 +6,11 @@
 #include <charconv>
 #include <cmath>
 #include <format>
+#include <ranges>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/selector_text.hpp"
 #include "core/text.hpp"
 
 namespace vkdyno::engine {
@@ -143,11 +145,9 @@ class Scope::Parser {
     rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
     const std::string unit = core::lower_case(word());
     if (unit.empty() || unit == "u" || unit == "f") return value;
-    const std::size_t power = std::string_view("kmg").find(unit.front());
-    if (power == std::string_view::npos || (unit.size() > 1 && unit.substr(1) != "ib")) {
-      refuse("only K, M, G, KiB, MiB or GiB may follow a number");
-    }
-    return std::ldexp(value, 10 * static_cast<int>(power + 1));
+    const auto factor = core::size_factor(unit);
+    if (!factor) refuse("only K, M, G, KiB, MiB or GiB may follow a number");
+    return value * static_cast<double>(*factor);
   }
 
   Formula call(const std::string& name) {
@@ -189,9 +189,7 @@ class Scope::Parser {
       };
     }
     if (name == "true" || name == "false") return constant(name == "true" ? 1 : 0);
-    std::vector<std::string_view> known;
-    for (const auto& [other, value] : scope_.params_) known.push_back(other);
-    refuse(core::unknown_name("parameter", name, known));
+    refuse(core::unknown_name("parameter", name, std::views::keys(scope_.params_)));
   }
 
   Scope& scope_;
@@ -211,9 +209,8 @@ double random_fraction(std::uint64_t seed, std::uint64_t index) {
 std::string macro_text(const core::Scalar& value) {
   const std::string text = core::format_scalar(value);
   const std::size_t digits = text.find_first_not_of("0123456789");
-  constexpr auto units = std::to_array<std::string_view>({"k", "m", "g", "kib", "mib", "gib"});
-  const bool is_size = digits != 0 && digits != std::string::npos &&
-                       std::ranges::count(units, core::lower_case(text.substr(digits))) > 0;
+  const bool is_size =
+      digits != 0 && digits != std::string::npos && core::size_factor(text.substr(digits));
   return is_size ? std::format("{:.0f}", Scope({}).number(text)) : text;
 }
 

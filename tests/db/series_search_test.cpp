@@ -68,5 +68,36 @@ TEST_CASE("a search through indexes finds what testing every series finds") {
   });
 }
 
+TEST_CASE("a selector finds the series that it would measure") {
+  const test::TempDir folder;
+  Database(folder.path()).write([](Connection& connection) {
+    core::Report report{{}, {.name = "rig", .key = "rig"}};
+    for (const auto& [name, value] :
+         std::vector<std::pair<std::string, core::Scalar>>{{"a", 4096},
+                                                           {"a", 8192},
+                                                           {"a", 1 << 20},
+                                                           {"b", 0.5},
+                                                           {"c -DN=${n}", "64K"},
+                                                           {"d", "x,y"},
+                                                           {"e{1,2}", 1}}) {
+      report.results.push_back({{name, {{"n", value}}, "time", "s"}});
+      report.results.back().value = 1;
+    }
+    store_report(connection, report);
+    const auto found = [&](const std::string& selector) {
+      return page_by_page(connection, {.benchmark = selector});
+    };
+    CHECK(found("a{n=4096}") == Ids{1});
+    CHECK(found("a{n=4KiB}") == Ids{1});
+    CHECK(found("a { n = 8k, 1MiB }") == Ids{2, 3});
+    CHECK(found("*{n=0.50}") == Ids{4});
+    CHECK(found("c -DN=${n}{n=64K}") == Ids{5});
+    CHECK(found("d{n=x,y}") == Ids{6});
+    CHECK(found("e{1,2}") == Ids{7});
+    CHECK(found("a{n=4KB}").empty());
+    CHECK(found("a{m=4096}").empty());
+  });
+}
+
 }  // namespace
 }  // namespace vkdyno::db
