@@ -9,7 +9,7 @@
 #include "db/commit_names.hpp"
 #include "db/jobs.hpp"
 #include "db/series.hpp"
-#include "stats/bisect/evidence.hpp"
+#include "stats/estimate.hpp"
 
 namespace vkdyno::db {
 namespace {
@@ -112,9 +112,7 @@ double admit_value(Connection& connection, core::Bisection& bisection,
                    const core::Observation& observation) {
   if (!observation.job) {
     fix_scale(connection, bisection.id, plain_scale, "values");
-    std::vector<double> values = observation.values;
-    std::ranges::sort(values);
-    return stats::median_of_sorted(values);
+    return stats::median(observation.values);
   }
 
   const Job job = load_job(connection, *observation.job, Detail::results);

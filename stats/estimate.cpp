@@ -31,6 +31,10 @@ double reach_of(const Estimate& estimate) {
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
+  return median_of_sorted(values);
+}
+
+double median_of_sorted(std::span<const double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 

@@ -26,5 +26,6 @@ double reach_of(const Estimate& estimate);
 
 /// The middle value. There must be one.
 double median(std::vector<double> values);
+double median_of_sorted(std::span<const double> values);
 
 }  // namespace vkdyno::stats

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "stats/estimate.hpp"
 #include "stats/student.hpp"
 
 namespace vkdyno::stats {
@@ -21,9 +22,8 @@ double tabled_reach(double confidence, double freedom) {
 Description description_of(std::span<const double> values) {
   std::vector<double> sorted(values.begin(), values.end());
   std::ranges::sort(sorted);
-  const std::size_t size = sorted.size();
-  Description set{static_cast<double>(size), sorted.front(), sorted.back(),
-                  (sorted[(size - 1) / 2] + sorted[size / 2]) / 2};
+  Description set{static_cast<double>(sorted.size()), sorted.front(), sorted.back(),
+                  median_of_sorted(sorted)};
   double offsets = 0;
   for (const double value : sorted) offsets += value - set.median;
   set.mean = set.median + offsets / set.count;

@@ -5,16 +5,10 @@
 #include "cli/bisect/meter.hpp"
 #include "cli/bisect/printed_numbers.hpp"
 #include "core/text.hpp"
-#include "stats/bisect/evidence.hpp"
+#include "stats/estimate.hpp"
 
 namespace vkdyno::cli {
 namespace {
-
-/// The numbers of one run share its luck, so they count as one.
-double one_value(std::vector<double> values) {
-  std::ranges::sort(values);
-  return stats::median_of_sorted(values);
-}
 
 class CommandMeter : public Meter {
  public:
@@ -37,10 +31,11 @@ class CommandMeter : public Meter {
     for (const auto& [name, before] : base) {
       const auto after = head.find(name);
       if (after == head.end() || after->second.unit != before.unit) continue;
+      // The numbers of one run share its luck, so they count as one.
       series.push_back(
           {{.metric = name.empty() ? "value" : name, .unit = before.unit, .better = better},
-           {one_value(before.values)},
-           {one_value(after->second.values)}});
+           {stats::median(before.values)},
+           {stats::median(after->second.values)}});
     }
     if (series.empty()) {
       throw core::Error(core::ErrorKind::failed,

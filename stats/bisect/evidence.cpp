@@ -61,8 +61,4 @@ Evidence gather(std::size_t commits, std::span<const Probe> probes) {
   return evidence;
 }
 
-double median_of_sorted(std::span<const double> values) {
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
 }  // namespace vkdyno::stats

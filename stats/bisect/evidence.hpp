@@ -35,7 +35,4 @@ struct Evidence {
 /// A skip sets a commit's values aside, until a later probe measures it after all.
 Evidence gather(std::size_t commits, std::span<const Probe> probes);
 
-/// There must be a value.
-double median_of_sorted(std::span<const double> values);
-
 }  // namespace vkdyno::stats

@@ -7,6 +7,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "stats/estimate.hpp"
+
 namespace vkdyno::stats {
 namespace {
 

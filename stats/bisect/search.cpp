@@ -7,6 +7,7 @@
 #include "stats/bisect/focus.hpp"
 #include "stats/bisect/posterior.hpp"
 #include "stats/bisect/shifts.hpp"
+#include "stats/estimate.hpp"
 
 namespace vkdyno::stats {
 namespace {

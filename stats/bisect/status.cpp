@@ -19,10 +19,7 @@ std::string in_words(const core::Shift& shift, const std::string& unit) {
                        core::format_quantity(shift.after, unit));
   }
   std::string words = core::format_change(*shift.change);
-  if (shift.interval) {
-    words += std::format(" ({} to {})", core::format_change(shift.interval->low),
-                         core::format_change(shift.interval->high));
-  }
+  if (shift.interval) words += std::format(" ({})", core::format_range(*shift.interval));
   return words;
 }
 

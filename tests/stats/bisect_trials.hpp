@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "stats/bisect/search.hpp"
+#include "stats/estimate.hpp"
 
 namespace vkdyno::test {
 
