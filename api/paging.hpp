@@ -33,4 +33,18 @@ inline void describe(core::Codec& codec, Paging& paging) {
   codec.optional("limit", paging.limit, "The most items on a page.", {.min = 1, .max = 10'000});
 }
 
+/// For a list of things that have a project and a state.
+template <class State>
+struct StateQuery : Paging {
+  std::string project;
+  std::optional<State> state;
+};
+
+template <class State>
+void describe(core::Codec& codec, StateQuery<State>& query) {
+  describe(codec, static_cast<Paging&>(query));
+  codec.optional("project", query.project, "Only those of this project.");
+  codec.optional("state", query.state, "Only those in this state.");
+}
+
 }  // namespace vkdyno::api

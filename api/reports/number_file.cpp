@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 
 namespace vkdyno::api {
 namespace {
@@ -66,8 +67,7 @@ std::vector<double> read_numbers(std::string_view text, std::string_view name,
                                  const ColumnChoice& choice) {
   const auto column = static_cast<std::size_t>(choice.column.value_or(1));
   std::vector<double> values;
-  std::string lines(text);
-  std::ranges::replace(lines, '\r', '\n');
+  const std::string lines = core::plain_text(text, name);
   std::size_t number = 0;
   for (const std::string_view line : core::split(lines, '\n')) {
     ++number;
@@ -77,8 +77,7 @@ std::vector<double> read_numbers(std::string_view text, std::string_view name,
     const std::vector<std::string> cells = cells_of(line, choice.delimiters);
     if (std::ranges::all_of(cells, &std::string::empty)) continue;
     const std::string cell = column <= cells.size() ? cells[column - 1] : "";
-    const auto value =
-        core::parse_number(std::string_view(cell).substr(cell.starts_with('+') ? 1 : 0));
+    const auto value = core::parse_number(cell);
     if (!value) {
       const auto has_digit = [](const std::string& one) {
         return one.find_first_of(digits) != std::string::npos;

@@ -11,16 +11,7 @@ namespace {
 
 using core::Bisection;
 
-struct ListQuery : Paging {
-  std::string project;
-  std::optional<core::BisectionState> state;
-};
-
-void describe(core::Codec& codec, ListQuery& query) {
-  describe(codec, static_cast<Paging&>(query));
-  codec.optional("project", query.project, "Only this project's bisections.");
-  codec.optional("state", query.state, "Only bisections in this state.");
-}
+using ListQuery = StateQuery<core::BisectionState>;
 
 struct CommitList {
   std::vector<std::string> commits;
@@ -92,30 +83,60 @@ Action cancel(const Call& call) {
 Routes bisection_routes() {
   using core::visit_example;
   const Shape state = visit_example<Bisection>;
-  Routes routes{
-      {"POST", "/api/v1/bisections", "createBisection",
-       "Start a search for the commit that brought a change.", create, nullptr,
-       visit_example<core::BisectionRequest>, state, 201},
-      {"GET", "/api/v1/bisections", "listBisections", "List bisections, newest first.", list,
-       visit_example<ListQuery>, nullptr, visit_example<core::Page<Bisection>>},
-      {"GET", "/api/v1/bisections/{id}", "getBisection", "Get a bisection with its observations.",
-       get, nullptr, nullptr, state},
-      {"GET", "/api/v1/bisections/{id}/commits", "getBisectionCommits",
-       "Get the commits that a bisection's indexes refer to.", commits, nullptr, nullptr,
-       visit_example<CommitList>},
-      {"PUT", "/api/v1/bisections/{id}/commits", "setBisectionCommits",
-       "Before the first observation, give all the commits: the daemon knows only measured ones.",
-       fill_in, nullptr, visit_example<CommitList>, state},
-      {"POST", "/api/v1/bisections/{id}/observations", "addObservation",
-       "Report on one commit. The reply is the new state.", observe, nullptr,
-       visit_example<core::Observation>, state},
-      {"POST", "/api/v1/bisections/{id}/cancel", "cancelBisection", "End a running bisection.",
-       cancel, nullptr, nullptr, state},
+  return {
+      {.method = "POST",
+       .path = "/api/v1/bisections",
+       .name = "createBisection",
+       .summary = "Start a search for the commit that brought a change.",
+       .handler = create,
+       .body = visit_example<core::BisectionRequest>,
+       .reply = state,
+       .status = 201,
+       .access = Access::submit},
+      {.method = "GET",
+       .path = "/api/v1/bisections",
+       .name = "listBisections",
+       .summary = "List bisections, newest first.",
+       .handler = list,
+       .query = visit_example<ListQuery>,
+       .reply = visit_example<core::Page<Bisection>>},
+      {.method = "GET",
+       .path = "/api/v1/bisections/{id}",
+       .name = "getBisection",
+       .summary = "Get a bisection with its observations.",
+       .handler = get,
+       .reply = state},
+      {.method = "GET",
+       .path = "/api/v1/bisections/{id}/commits",
+       .name = "getBisectionCommits",
+       .summary = "Get the commits that a bisection's indexes refer to.",
+       .handler = commits,
+       .reply = visit_example<CommitList>},
+      {.method = "PUT",
+       .path = "/api/v1/bisections/{id}/commits",
+       .name = "setBisectionCommits",
+       .summary = "Before the first observation, give all the commits: the daemon knows only "
+                  "measured ones.",
+       .handler = fill_in,
+       .body = visit_example<CommitList>,
+       .reply = state,
+       .access = Access::submit},
+      {.method = "POST",
+       .path = "/api/v1/bisections/{id}/observations",
+       .name = "addObservation",
+       .summary = "Report on one commit. The reply is the new state.",
+       .handler = observe,
+       .body = visit_example<core::Observation>,
+       .reply = state,
+       .access = Access::submit},
+      {.method = "POST",
+       .path = "/api/v1/bisections/{id}/cancel",
+       .name = "cancelBisection",
+       .summary = "End a running bisection.",
+       .handler = cancel,
+       .reply = state,
+       .access = Access::submit},
   };
-  for (Route& route : routes) {
-    if (route.method != "GET") route.access = Access::submit;
-  }
-  return routes;
 }
 
 }  // namespace vkdyno::api

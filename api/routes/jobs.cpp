@@ -16,16 +16,7 @@ namespace {
 
 using core::Job;
 
-struct ListQuery : Paging {
-  std::string project;
-  std::optional<core::JobState> state;
-};
-
-void describe(core::Codec& codec, ListQuery& query) {
-  describe(codec, static_cast<Paging&>(query));
-  codec.optional("project", query.project, "Only this project's jobs.");
-  codec.optional("state", query.state, "Only jobs in this state.");
-}
+using ListQuery = StateQuery<core::JobState>;
 
 struct GetQuery {
   core::Seconds wait{};
@@ -124,32 +115,36 @@ Action cancel(const Call& call) {
 Routes job_routes() {
   using core::visit_example;
   return {
-      {"POST",
-       "/api/v1/jobs",
-       "submitJob",
-       "Queue a job. The reply comes once it is durable.",
-       submit,
-       nullptr,
-       visit_example<core::JobSpec>,
-       visit_example<Job>,
-       202,
-       {},
-       Access::submit},
-      {"GET", "/api/v1/jobs", "listJobs", "List jobs, newest first, without their results.", list,
-       visit_example<ListQuery>, nullptr, visit_example<core::Page<Job>>},
-      {"GET", "/api/v1/jobs/{id}", "getJob", "Get a job with its results, or wait for it.", get,
-       visit_example<GetQuery>, nullptr, visit_example<Job>},
-      {"POST",
-       "/api/v1/jobs/{id}/cancel",
-       "cancelJob",
-       "Cancel a queued or running job. It keeps no results.",
-       cancel,
-       nullptr,
-       nullptr,
-       visit_example<Job>,
-       200,
-       {},
-       Access::submit},
+      {.method = "POST",
+       .path = "/api/v1/jobs",
+       .name = "submitJob",
+       .summary = "Queue a job. The reply comes once it is durable.",
+       .handler = submit,
+       .body = visit_example<core::JobSpec>,
+       .reply = visit_example<Job>,
+       .status = 202,
+       .access = Access::submit},
+      {.method = "GET",
+       .path = "/api/v1/jobs",
+       .name = "listJobs",
+       .summary = "List jobs, newest first, without their results.",
+       .handler = list,
+       .query = visit_example<ListQuery>,
+       .reply = visit_example<core::Page<Job>>},
+      {.method = "GET",
+       .path = "/api/v1/jobs/{id}",
+       .name = "getJob",
+       .summary = "Get a job with its results, or wait for it.",
+       .handler = get,
+       .query = visit_example<GetQuery>,
+       .reply = visit_example<Job>},
+      {.method = "POST",
+       .path = "/api/v1/jobs/{id}/cancel",
+       .name = "cancelJob",
+       .summary = "Cancel a queued or running job. It keeps no results.",
+       .handler = cancel,
+       .reply = visit_example<Job>,
+       .access = Access::submit},
   };
 }
 

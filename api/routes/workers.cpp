@@ -126,7 +126,7 @@ Action sizes(const Call& call) {
 template <class Body, class Reply>
 Route for_workers(std::string_view path, std::string_view name, std::string_view summary,
                   Action (*handler)(const Call&)) {
-  Route route{"POST", path, name, summary, handler};
+  Route route{.method = "POST", .path = path, .name = name, .summary = summary, .handler = handler};
   if constexpr (!std::is_void_v<Body>) route.body = core::visit_example<Body>;
   route.reply = core::visit_example<Reply>;
   route.access = Access::worker;
@@ -138,14 +138,26 @@ Route for_workers(std::string_view path, std::string_view name, std::string_view
 Routes worker_routes() {
   using core::visit_example;
   return {
-      {"GET", "/api/v1/workers", "listWorkers", "List the fleet, with what each worker is running.",
-       list, nullptr, nullptr, visit_example<Fleet>},
-      {"DELETE", "/api/v1/workers/{worker}", "forgetWorker",
-       "Forget a worker that has gone for good, so that no job waits for it.", forget, nullptr,
-       nullptr, visit_example<Standing>},
-      {"GET", "/api/v1/sizes", "getSizes",
-       "Get the amount of work that a project's series last used on a device, by benchmark.", sizes,
-       visit_example<SizeQuery>, nullptr, visit_example<core::Sizes>},
+      {.method = "GET",
+       .path = "/api/v1/workers",
+       .name = "listWorkers",
+       .summary = "List the fleet, with what each worker is running.",
+       .handler = list,
+       .reply = visit_example<Fleet>},
+      {.method = "DELETE",
+       .path = "/api/v1/workers/{worker}",
+       .name = "forgetWorker",
+       .summary = "Forget a worker that has gone for good, so that no job waits for it.",
+       .handler = forget,
+       .reply = visit_example<Standing>},
+      {.method = "GET",
+       .path = "/api/v1/sizes",
+       .name = "getSizes",
+       .summary =
+           "Get the amount of work that a project's series last used on a device, by benchmark.",
+       .handler = sizes,
+       .query = visit_example<SizeQuery>,
+       .reply = visit_example<core::Sizes>},
       for_workers<core::Worker, core::Enrolment>(
           "/api/v1/workers", "enrolWorker", "Announce a worker, or that it is still there.", enrol),
       for_workers<void, Standing>("/api/v1/workers/{worker}/stop", "retireWorker",
