@@ -68,7 +68,17 @@ core::Comparison comparison_of(const Asker& asker, const std::string& base,
   } catch (const core::Error& error) {
     if (error.kind() != core::ErrorKind::not_found) throw;
   }
-  return asker.commits(resolved_revision(base), resolved_revision(head));
+  try {
+    return asker.commits(resolved_revision(base), resolved_revision(head));
+  } catch (const core::Error& error) {
+    if (error.kind() != core::ErrorKind::not_found || error.field() != "base" || base.empty())
+      throw;
+    throw core::Error(error.kind(),
+                      std::format("{}\nMeasure that commit too, or leave BASE out to compare with "
+                                  "the last commit that was measured.",
+                                  error.what()),
+                      error.field());
+  }
 }
 
 std::string query_text(const std::optional<Fraction>& fraction) {
@@ -76,6 +86,7 @@ std::string query_text(const std::optional<Fraction>& fraction) {
 }
 
 struct Request {
+  std::optional<std::string> second;
   std::string base;
   std::string head;
   SeriesOptions which;
@@ -88,7 +99,7 @@ struct Request {
 
   void declare(Options& options) {
     options.argument("BASE", base, "A commit, a git revision, job:ID, or a file").required();
-    options.argument("HEAD", head, "The one to compare with it");
+    options.argument("HEAD", second, "The one to compare with it");
     which.declare(options);
     options.option("--threshold", "PERCENT", threshold,
                    "The smallest change that matters (default 1%)");
@@ -123,10 +134,6 @@ Exit show_again(const Request& request) {
     throw usage_error("a finished comparison keeps its --threshold and --alpha");
   }
   if (!request.base.starts_with(job_prefix)) {
-    if (!is_file(request.base)) {
-      throw usage_error(std::format("HEAD is required, since {} is neither a file nor job:ID",
-                                    core::in_quotes(request.base)));
-    }
     return request.report.print(saved_comparison(SavedFile(request.base)));
   }
   const std::string id = url_encoded(request.base.substr(job_prefix.size()));
@@ -192,12 +199,13 @@ Exit compare_stored(const Request& request) {
   return request.report.print(comparison_of(asker, request.base, request.head));
 }
 
+bool has_ending(const std::filesystem::path& name) {
+  return std::ranges::count(std::array{".txt", ".json", ".csv", ".tsv", ".dat"}, name.extension()) >
+         0;
+}
+
 /// One file alone may only share its name with a branch, unless that name has an ending.
 bool names_files(const Request& request) {
-  const auto has_ending = [](const std::filesystem::path& name) {
-    return std::ranges::count(std::array{".txt", ".json", ".csv", ".tsv", ".dat"},
-                              name.extension()) > 0;
-  };
   return (is_file(request.base) && is_file(request.head)) || has_ending(request.base) ||
          has_ending(request.head);
 }
@@ -210,10 +218,22 @@ Exit compare_command(Options& options) {
   options.footer(
       "Two numbers that are not commits of the project are job ids.\n"
       "Files need no daemon. They hold a number a line, as for ministat, or what --json printed.\n"
-      "BASE alone shows a saved comparison or a paired job in another format.\n"
+      "A commit alone is the head, and the base is the commit that was measured before it.\n"
+      "A saved comparison or a paired job alone is shown again, in any format.\n"
       "The exit status is 1 when anything regressed.");
   options.parse();
-  if (request.head.empty()) return show_again(request);
+  // An empty one is a script's unset variable, and must not change what is compared.
+  if (request.base.empty() || request.second == "")
+    throw usage_error("BASE and HEAD must not be empty");
+  if (request.second) {
+    request.head = *request.second;
+  } else if (request.base.starts_with(job_prefix) || is_file(request.base) ||
+             has_ending(request.base)) {
+    return show_again(request);
+  } else {
+    std::swap(request.base, request.head);
+    return compare_stored(request);
+  }
   return names_files(request) ? compare_files(request) : compare_stored(request);
 }
 

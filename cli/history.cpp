@@ -1,6 +1,7 @@
 #include <cmath>
 #include <format>
 #include <ranges>
+#include <set>
 
 #include "cli/client.hpp"
 #include "cli/job_view.hpp"
@@ -62,6 +63,21 @@ void explain_empty(Client& client, const std::string& name) {
   note(text);
 }
 
+/// A shader's series has its folder and its flags in its name, which are easily left out.
+void explain_no_series(Client& client, SeriesOptions which) {
+  constexpr int few = 20;
+  std::set<std::string> names;
+  if (!which.benchmark.empty()) {
+    which.benchmark = '*' + which.benchmark + '*';
+    for (const core::Series& series :
+         client.list<core::Series>("/series", which.query(), few).items) {
+      names.insert(core::in_quotes(series.benchmark));
+    }
+  }
+  note("There are no such series." +
+       (names.empty() ? "" : " These names are close: " + core::join(names, ", ")));
+}
+
 }  // namespace
 
 Exit history_command(Options& options) {
@@ -103,7 +119,7 @@ Exit history_command(Options& options) {
   print(core::join(trends.items | std::views::transform(trend_text), "\n"));
   const auto is_empty = [](const core::Trend& trend) { return trend.points.empty(); };
   if (trends.items.empty()) {
-    note("There are no such series.");
+    explain_no_series(client, which);
   } else if (range.branch.empty() && std::ranges::all_of(trends.items, is_empty)) {
     explain_empty(client, trends.items.front().series.project);
   }

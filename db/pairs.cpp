@@ -6,6 +6,7 @@
 #include <map>
 #include <ranges>
 
+#include "core/error.hpp"
 #include "db/devices.hpp"
 #include "db/history.hpp"
 #include "db/series_points.hpp"
@@ -121,6 +122,39 @@ void gather(Connection& connection, std::int64_t commit, const std::optional<std
 }
 
 }  // namespace
+
+StoredCommit commit_before(Connection& connection, const StoredCommit& head,
+                           const SeriesFilter& filter) {
+  // The order says nothing of where a branch began.
+  if (connection.one<int>("SELECT on_main FROM commits WHERE id = ?", head.id) == 0) {
+    throw core::field_error("base", "is required, since the head is not on the main branch");
+  }
+  std::map<std::int64_t, std::int64_t> named;
+  if (filter.narrows()) named = find_series(connection, filter);
+  std::optional<std::pair<std::int64_t, std::int64_t>> newest;
+  for (const std::int64_t series :
+       connection.all<std::int64_t>("SELECT DISTINCT series_id FROM runs CROSS JOIN results USING "
+                                    "(job_id) WHERE commit_id = ?",
+                                    head.id)) {
+    if (filter.narrows() && !named.contains(series)) continue;
+    SeriesPoints(connection, series).walk_back(true, head.rank, [&](Place place) {
+      const std::pair at(place.front().rank, place.front().commit);
+      if (at < std::pair(head.rank, head.id) &&
+          std::ranges::any_of(place, &StoredPoint::has_value)) {
+        newest = std::max(newest.value_or(at), at);
+      }
+      return !newest || at > *newest;
+    });
+  }
+  if (!newest) {
+    throw core::field_error(
+        "base", std::format("no commit before {} has a result in common with it", head.name),
+        core::ErrorKind::not_found);
+  }
+  const auto [rank, id] = *newest;
+  return {id, rank,
+          connection.one<std::string>("SELECT name FROM commits WHERE id = ?", id).value()};
+}
 
 std::vector<stats::Pair> pair_commits(Database& database, Connection& connection,
                                       const StoredCommit& base, const StoredCommit& head,

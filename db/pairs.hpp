@@ -11,6 +11,11 @@
 
 namespace vkdyno::db {
 
+/// The newest commit of the main trend, before `head`, with a value in one of its series that the
+/// filter names. Throws, naming `base`, when there is none or `head` is on another branch.
+StoredCommit commit_before(Connection& connection, const StoredCommit& head,
+                           const SeriesFilter& filter);
+
 /// Every clean job of each commit counts, on whatever branch it ran. Sides have their rounds only
 /// `with_rounds`. With many series, a second reader of `database` learns half of the drifts.
 std::vector<stats::Pair> pair_commits(Database& database, Connection& connection,

@@ -26,8 +26,8 @@ struct CompareQuery {
 
 void describe(core::Codec& codec, CompareQuery& query) {
   codec.type({});
-  codec.sparse("base", query.base, "A commit of `project`, or a unique prefix of 7 hex digits.");
-  codec.sparse("head", query.head, "The commit to compare with it.");
+  codec.sparse("base", query.base, "By default the commit that was measured before `head`.");
+  codec.sparse("head", query.head, "A commit of `project`, or a unique prefix of 7 hex digits.");
   codec.optional("base_job", query.base_job, "A job's id, in place of `base`.");
   codec.optional("head_job", query.head_job, "A job's id, in place of `head`.");
   codec.optional("job", query.job, "A paired job, for its own comparison in another `format`.");
@@ -48,7 +48,6 @@ void describe(core::Codec& codec, CompareQuery& query) {
     codec.check(query.base_job.has_value(), "base_job", both);
     codec.check(query.head_job.has_value(), "head_job", both);
   } else {
-    codec.check(!query.base.empty(), "base", both);
     codec.check(!query.head.empty(), "head", both);
     codec.check(!query.across_devices, "across_devices", "needs base_job and head_job");
   }
@@ -64,10 +63,12 @@ Sides commit_sides(db::Database& database, db::Connection& connection, const Com
   const std::string name =
       query.filter.project.empty() ? core::Origin().project : query.filter.project;
   const std::int64_t project = db::require_project(connection, name).id;
-  const auto base = db::require_commit(connection, project, query.base, "base");
+  std::optional<db::StoredCommit> base;
+  if (!query.base.empty()) base = db::require_commit(connection, project, query.base, "base");
   const auto head = db::require_commit(connection, project, query.head, "head");
-  return {base.name, head.name,
-          db::pair_commits(database, connection, base, head, query.filter,
+  if (!base) base = db::commit_before(connection, head, query.filter);
+  return {base->name, head.name,
+          db::pair_commits(database, connection, *base, head, query.filter,
                            query.rounds || shows_rounds(query.format))};
 }
 

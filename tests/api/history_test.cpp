@@ -208,6 +208,30 @@ TEST_CASE_FIXTURE(History, "commits and jobs can be compared") {
   CHECK(problem("GET", "/compare?base=b").field == "head");
 }
 
+TEST_CASE_FIXTURE(History, "with no base, it is the last commit that has values to compare") {
+  const auto at = [](int position, std::string_view branch = "main") {
+    return std::format(R"({{"id": "c{0}", "position": {0}, "branch": "{1}"}})", position, branch);
+  };
+  post(report(at(9), 110));
+  CHECK(contains(problem("GET", "/compare?head=c9").detail, "no commit before c9"));
+  post(report(at(2), 100));
+  post(report(at(1), 90));
+  post(report(at(12), 120));
+  post(report(at(4, "topic"), 100));
+  post(report(at(5), 100, "", R"("other")"));
+  post(std::format(R"({{"device": "rig", "commit": {}, "results": [{{"benchmark": "blur",
+    "metric": "time", "better": "lower", "status": "failed", "reason": "hang"}}]}})",
+                   at(6)));
+  CHECK(compare("head=c9").base == "c2");
+  CHECK(compare("head=c9").verdict == Verdict::regressed);
+  CHECK(compare("head=c6").verdict == Verdict::regressed);
+
+  post(report(at(9), 100, "", R"("other")"));
+  CHECK(compare("head=c9").base == "c5");
+  CHECK(compare("head=c9&device=rig").base == "c2");
+  CHECK(contains(problem("GET", "/compare?head=c4").detail, "not on the main branch"));
+}
+
 TEST_CASE_FIXTURE(History, "a series that has always wandered raises no alarm by wandering") {
   int commit = 0;
   for (const double value : {100, 104, 97, 103, 98, 102, 96, 101, 99, 104}) {

@@ -74,6 +74,10 @@ TEST_CASE("history and compare on the command line") {
   CHECK(faster.status == 0);
   CHECK(core::from_json<core::Comparison>(faster.out).verdict == core::Verdict::improved);
   CHECK(daemon.vkdyno({"compare", "HEAD", "nothing"}).status == 2);
+  CHECK(daemon.vkdyno({"compare", "HEAD"}).out == slower.out);
+  CHECK(daemon.vkdyno({"compare", "HEAD", ""}).status == 2);
+  CHECK(contains(daemon.vkdyno({"compare", "HEAD~2", "HEAD"}).err, "leave BASE out"));
+  CHECK(contains(daemon.vkdyno({"history", "lur"}).err, R"(close: "blur")"));
 
   // Once a number is a commit, jobs have to be named as jobs.
   post_time(daemon, "2", 100);
