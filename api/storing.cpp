@@ -2,6 +2,8 @@
 
 #include <format>
 
+#include "db/copies.hpp"
+#include "db/history.hpp"
 #include "db/jobs.hpp"
 #include "stats/estimate.hpp"
 
@@ -45,13 +47,20 @@ void for_each_report(std::vector<core::Report>& reports, const Locate& locate,
 
 }  // namespace
 
-Write storing(std::vector<core::Report> reports, const Locate& locate) {
+Write storing(std::vector<core::Report> reports, const Locate& locate, IfStored if_stored) {
   for_each_report(reports, locate, [](core::Report& report) {
     for (std::size_t i = 0; i < report.results.size(); ++i) complete(report.results[i], i);
   });
-  return [reports = std::move(reports), locate](db::Connection& connection) mutable {
+  return [reports = std::move(reports), locate, if_stored](db::Connection& connection) mutable {
     core::Receipt receipt;
+    db::Copies copies(connection);
     for_each_report(reports, locate, [&](const core::Report& report) {
+      if (const auto job = if_stored == IfStored::pass_over ? copies.take(report) : std::nullopt) {
+        db::admit(connection, report);  // It may know more of the commit, such as a new branch.
+        receipt.jobs.push_back(*job);
+        receipt.known += std::ssize(report.results);
+        return;
+      }
       receipt.jobs.push_back(db::store_report(connection, report));
       receipt.results += std::ssize(report.results);
     });

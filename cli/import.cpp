@@ -25,6 +25,15 @@ void add_origin(core::QueryParams& query, const core::Origin& origin) {
                              {"dirty", commit.dirty ? "true" : ""}});
 }
 
+std::string receipt_text(const core::Receipt& receipt) {
+  if (receipt.known > 0) {
+    return std::format("Stored {}, and passed over {} that the daemon has already.\n",
+                       core::counted(receipt.results, "result"), receipt.known);
+  }
+  return std::format("Stored {} as {}, from job {}.\n", core::counted(receipt.results, "result"),
+                     core::counted(receipt.jobs.size(), "job"), receipt.jobs.at(0));
+}
+
 }  // namespace
 
 Exit import_command(Options& options) {
@@ -67,10 +76,7 @@ Exit import_command(Options& options) {
       "POST", "/import", query,
       core::read_file(file == "-" ? "/dev/stdin" : file, api::max_body_bytes));
   const auto receipt = core::from_json<core::Receipt>(reply, core::Reading::trusted);
-  print(json ? reply
-             : std::format("Stored {} as {}, from job {}.\n",
-                           core::counted(receipt.results, "result"),
-                           core::counted(receipt.jobs.size(), "job"), receipt.jobs.at(0)));
+  print(json ? reply : receipt_text(receipt));
   return Exit::fine;
 }
 

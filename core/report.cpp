@@ -24,6 +24,7 @@ void describe(Codec& codec, Receipt& receipt) {
   codec.type("Receipt");
   codec.required("jobs", receipt.jobs, "The id of each report's job, in order.");
   codec.required("results", receipt.results, "How many results were stored.");
+  codec.sparse("known", receipt.known, "How many an import passed over, since they were there.");
 }
 
 }  // namespace vkdyno::core

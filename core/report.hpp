@@ -21,6 +21,7 @@ struct Report : Origin {
 struct Receipt {
   std::vector<std::int64_t> jobs;
   std::int64_t results = 0;
+  std::int64_t known = 0;
 };
 
 void describe(Codec& codec, Report& report);

@@ -5,25 +5,8 @@
 #include "core/error.hpp"
 #include "db/jobs.hpp"
 #include "db/points.hpp"
-#include "db/projects.hpp"
 
 namespace vkdyno::db {
-
-std::optional<Run> next_run(Connection& connection, const RunFilter& filter, std::int64_t after) {
-  const bool any_project = filter.project.empty();
-  auto row = connection.query(std::format(R"(
-        SELECT job_id, aside, (SELECT device_id FROM jobs WHERE id = job_id) FROM runs
-        WHERE {} job_id > ?2 AND time BETWEEN ?3 AND ?4 AND (?5 OR NOT aside)
-        ORDER BY job_id LIMIT 1)",
-                                          any_project ? "" : "project_id = ?1 AND"),
-                              any_project ? 0 : require_project(connection, filter.project).id,
-                              after, filter.from.value_or(core::Time::min()),
-                              filter.to.value_or(core::Time::max()), filter.with_aside);
-  if (!row.step()) return std::nullopt;
-  Run run;
-  row.into(run.job, run.aside, run.device);
-  return run;
-}
 
 void delete_job(Connection& connection, std::int64_t id) {
   const core::Job job = load_job(connection, id, Detail::summary);

@@ -132,6 +132,62 @@ TEST_CASE_FIXTURE(Transfer, "an export holds no formula, and imports as it was")
   CHECK(problem("GET", "/export?project=q").status == 404);
 }
 
+TEST_CASE_FIXTURE(Transfer, "a file that has grown can be imported again") {
+  const auto send = [&](const std::string& rows, const std::string& query = {}) {
+    return json<core::Receipt>("POST", std::format("/import?{}&{}", usual, query),
+                               "commit,benchmark,value\n" + rows);
+  };
+  const std::string rows = "c1,a,1\nc1,a,1.5\nc1,b,2\n";
+  CHECK(send(rows).results == 2);
+  const auto grown = send("c2,a,1\nc1,b,2\nc1,a,1\nc1,a,1.5\n");
+  CHECK(grown.jobs == std::vector<std::int64_t>{2, 1});
+  CHECK(grown.results == 1);
+  CHECK(grown.known == 2);
+
+  CHECK(send("c2,a,1.25\n").known == 0);
+  for (const std::string other : {"variant=v", "driver_build=7", "host=h", "project=p"}) {
+    CHECK(send(rows, other).known == 0);
+  }
+  call("DELETE", "/jobs/1");
+  CHECK(send(rows).results == 2);
+}
+
+TEST_CASE_FIXTURE(Transfer, "property: a filtered export is the matching rows of a whole one") {
+  std::mt19937 random(5);
+  const auto one_of = [&](std::initializer_list<std::string> texts) {
+    return texts.begin()[random() % texts.size()];
+  };
+  // Enough jobs that some are filed by series, and some still loose.
+  for (int job = 0; job < 150; ++job) {
+    const std::string commit = std::format(R"("commit": {{"id": "c{}")", random() % 40);
+    const std::string origin =
+        one_of({"", R"("aside": true,)", commit + "},", commit + "},",
+                commit + R"(, "branch": "topic"},)", commit + R"(, "dirty": true},)"});
+    const std::string device = one_of({"left", "right"});
+    const std::string benchmark = one_of({"often", "often", "seldom"});
+    const std::string outcome = one_of({R"("value": 1)", R"("status": "failed", "reason": "no")"});
+    json<core::Receipt>("POST", "/results",
+                        std::format(R"({{{} "device": "{}", "results": [
+      {{"benchmark": "always", "metric": "m", "better": "lower", "value": 2}},
+      {{"benchmark": "{}", "metric": "m", "better": "lower", {}}}]}})",
+                                    origin, device, benchmark, outcome));
+  }
+  for (const std::string base : {"format=jsonl", "format=jsonl&aside=true&project=default"}) {
+    const std::string whole = exported(base);
+    for (const auto& [field, value] : {std::pair("benchmark", "seldom"), {"device", "left"}}) {
+      std::string expected;
+      for (const std::string_view row : core::split(whole, '\n')) {
+        if (row.find(std::format(R"("{}":"{}")", field, value)) == std::string_view::npos) continue;
+        expected.append(row) += '\n';
+      }
+      REQUIRE(!expected.empty());
+      CHECK(exported(std::format("{}&{}={}", base, field, value)) == expected);
+    }
+  }
+  CHECK(exported("format=jsonl&benchmark=never").empty());
+  CHECK(exported("format=jsonl&benchmark=often&to=2000-01-01T00:00:00Z").empty());
+}
+
 TEST_CASE("property: any text survives as a CSV cell") {
   std::mt19937 random(3);
   constexpr std::string_view alphabet = "=+-@'\";,\t\r\n a";
