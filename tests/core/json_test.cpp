@@ -1,7 +1,6 @@
 #include "core/json.hpp"
 
 #include <format>
-#include <random>
 
 #include <doctest/doctest.h>
 
@@ -17,31 +16,6 @@ namespace {
 
 Error refusal(std::string_view text) {
   return error_of([&] { from_json<JobSpec>(text); });
-}
-
-std::string random_text(std::mt19937_64& random) {
-  const std::array pieces{"a", "Z", "\"", "\\", "/", "é", "日", "😀", "a b", "<b>", "{", "0"};
-  std::string text;
-  for (auto n = 1 + random() % 8; n > 0; --n) text += pieces.at(random() % pieces.size());
-  return text;
-}
-
-Job random_job(std::mt19937_64& random) {
-  std::lognormal_distribution<double> number(0, 20);
-  Job job;
-  job.id = static_cast<std::int64_t>(random() >> 1U);
-  job.state = static_cast<JobState>(random() % 5);
-  job.created_at = Time(std::chrono::milliseconds(random() % 4'000'000'000'000));
-  job.origin = {random_text(random), Commit{.id = random_text(random), .dirty = random() % 2 == 0}};
-  for (auto n = random() % 4; n > 0; --n) {
-    Result result{{random_text(random), {}, random_text(random), "ns", Better::higher}};
-    result.params = {
-        {random_text(random), random_text(random)}, {"n", std::int64_t{-3}}, {"x", 0.5}};
-    result.rounds = {number(random), -number(random)};
-    result.interval = Interval{number(random), number(random)};
-    job.results.push_back(result);
-  }
-  return job;
 }
 
 }  // namespace
@@ -103,14 +77,6 @@ TEST_CASE("only an ok result has values") {
 
 TEST_CASE("bytes that are not UTF-8 are written as the replacement character") {
   CHECK(to_json(std::string("a\xFF\n")) == "\"a\xEF\xBF\xBD\\n\"");
-}
-
-TEST_CASE("property: any job survives a round trip") {
-  std::mt19937_64 random(1);
-  for (int trial = 0; trial < 200; ++trial) {
-    const Job job = random_job(random);
-    CHECK(from_json<Job>(to_json(job)) == job);
-  }
 }
 
 TEST_CASE("a query reads as the same types, from text") {

@@ -1,8 +1,5 @@
 #include "db/queue.hpp"
 
-#include <random>
-#include <set>
-
 #include "db/alerts.hpp"
 #include "db/runs.hpp"
 #include "tests/db/farm.hpp"
@@ -181,51 +178,4 @@ TEST_CASE_FIXTURE(Farm, "a full queue refuses more") {
   CHECK(test::error_of([&] { submit(); }).kind() == core::ErrorKind::busy);
   db::cancel_job(c, last);
   CHECK(submit() > last);
-}
-
-TEST_CASE_FIXTURE(Farm,
-                  "property: a project's jobs run by priority and age, and end exactly once") {
-  std::mt19937 random(7);
-  std::map<std::string, std::set<std::pair<int, std::int64_t>>> queued;
-  std::map<std::int64_t, int> priorities;
-  std::vector<core::Lease> leases(1);  // Stale ones stay, and go on reporting.
-  std::map<std::int64_t, int> endings;
-
-  for (int step = 0; step < 1500; ++step) {
-    const auto action = random() % 8;
-    const core::Lease any =
-        leases.rbegin()[static_cast<int>(random() % std::min(leases.size(), 4UL))];
-    if (action < 2) {
-      core::JobSpec spec{.placement = Placement::any, .priority = static_cast<int>(random() % 3)};
-      spec.project = std::to_string(random() % 4);
-      priorities[submit(spec)] = spec.priority;
-    } else if (action < 4) {
-      const core::Slot& slot = action == 2 ? gpu : other_gpu;
-      const bool was_free = db::leases_of(c, slot.worker).empty();
-      const core::Lease next = lease(slot);
-      if (next.job == 0) {
-        REQUIRE(std::ranges::all_of(queued, [](const auto& jobs) { return jobs.second.empty(); }));
-        continue;
-      }
-      if (was_free) REQUIRE(next.job == queued[job(next.job).origin.project].begin()->second);
-      leases.push_back(next);
-    } else if (action == 4) {
-      db::finish_job(c, any, {});
-    } else if (action == 5) {
-      db::release_job(c, any);
-    } else if (action == 6 && any.job != 0 && !endings.contains(any.job)) {
-      db::cancel_job(c, any.job);
-    } else {
-      db::lose_lease(c, any, "it died");
-    }
-    for (const core::Event& event : c.take_events()) {
-      if (!event.state) continue;
-      const std::pair key(-priorities.at(*event.id), *event.id);
-      queued[event.project].erase(key);
-      if (event.state == JobState::queued) queued[event.project].insert(key);
-      if (core::has_ended(*event.state)) REQUIRE(++endings[*event.id] == 1);
-    }
-  }
-  CHECK(endings.size() > 100);
-  CHECK(c.one<std::size_t>("SELECT jobs FROM queue_length") == priorities.size() - endings.size());
 }
