@@ -10,6 +10,7 @@
 #include "tests/e2e/harness/daemon.hpp"
 #include "tests/e2e/harness/jobs.hpp"
 #include "tests/support/checks.hpp"
+#include "tests/support/sanitizer.hpp"
 #include "tests/support/socket.hpp"
 
 namespace vkdyno::test {
@@ -17,9 +18,10 @@ namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
-std::size_t peak_memory(int process) {
+void check_peak_memory(int process, std::size_t limit) {
+  if (is_sanitized) return;
   const std::string status = core::read_file(std::format("/proc/{}/status", process), mebibyte);
-  return std::stoul(status.substr(status.find("VmHWM:") + 6)) * 1024;
+  CHECK(std::stoul(status.substr(status.find("VmHWM:") + 6)) * 1024 < limit);
 }
 
 std::string upload_head(std::size_t length) {
@@ -60,7 +62,7 @@ TEST_CASE("1,000 idle or dribbling connections do not stop other clients") {
     CHECK(sandbox.vkdyno({"submit", "quick", "--server", address}).out == std::format("{}\n", job));
   }
   CHECK(!contains(daemon.err(), "cannot accept"));
-  CHECK(peak_memory(daemon.id()) < 128 * mebibyte);
+  check_peak_memory(daemon.id(), 128 * mebibyte);
 }
 
 TEST_CASE("bodies that never end hold bounded memory, and leave room for small ones") {
@@ -73,7 +75,7 @@ TEST_CASE("bodies that never end hold bounded memory, and leave room for small o
   CHECK(refusal.status == 503);
   CHECK(refusal.headers.contains("retry-after"));
   CHECK(daemon.post("jobs", cheap_job()).status == 202);
-  CHECK(peak_memory(daemon.process_id()) < server::RoomLimits().body_bytes + 128 * mebibyte);
+  check_peak_memory(daemon.process_id(), server::RoomLimits().body_bytes + 128 * mebibyte);
 
   uploads.clear();
   wait_until("the room is free again", [&] {
@@ -106,7 +108,7 @@ TEST_CASE("input past each limit is refused in bounded memory") {
   }
   CHECK(daemon.get("jobs", {{"X-Padding", std::string(20'000, 'a')}}).status == 431);
   CHECK(daemon.get("jobs").as<core::Page<core::Job>>().items.empty());
-  CHECK(peak_memory(daemon.process_id()) < 384 * mebibyte);
+  check_peak_memory(daemon.process_id(), 384 * mebibyte);
 }
 
 TEST_CASE("an outcome that is too large for one request arrives whole") {

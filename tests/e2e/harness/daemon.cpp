@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "core/problem.hpp"
+#include "tests/support/sanitizer.hpp"
 
 namespace vkdyno::test {
 
@@ -31,6 +32,14 @@ Daemon::Daemon(Arguments serve_options, cli::Environment changes)
     : Sandbox(std::move(changes)), options(std::move(serve_options)) {
   start();
   contract_.emplace(Reply{connection_.send({.url = url_ + "/openapi.json"})}.successful_body());
+}
+
+Daemon::~Daemon() {
+  // Leaks are looked for only at an orderly exit, and that exit has races of its own.
+  if (!is_sanitized) return;
+  process_->signal(SIGCONT);
+  process_->signal(SIGTERM);
+  process_->wait();
 }
 
 int Daemon::port() const {

@@ -33,6 +33,9 @@ class Daemon : public Sandbox {
  public:
   /// `{"--no-worker"}` makes it cheaper, and keeps jobs queued.
   explicit Daemon(Arguments serve_options = {}, cli::Environment changes = {});
+  Daemon(const Daemon&) = delete;
+  Daemon& operator=(const Daemon&) = delete;
+  ~Daemon();
 
   const std::string& url() const { return url_; }
   int port() const;
