@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <csignal>
 #include <system_error>
+#include <thread>
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -93,6 +94,18 @@ bool Subprocess::running() {
 int Subprocess::wait() {
   while (!status_) reap(0);
   return *status_;
+}
+
+void Subprocess::abandon() {
+  if (!running()) return;
+  status_ = 0;
+  try {
+    std::thread([id = id_] {
+      while (waitpid(id, nullptr, 0) < 0 && errno == EINTR) {
+      }
+    }).detach();
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): it only leaves a zombie
+  }
 }
 
 void Subprocess::reap(int options) {

@@ -34,8 +34,9 @@ class Subprocess {
   /// Its status, as waitpid(2) gives it.
   int wait();
 
-  /// Gives up on one that cannot die, so that destruction does not wait for it.
-  void abandon() { status_ = 0; }
+  /// Gives up on one that cannot die, so that destruction does not wait for it. If it ends
+  /// later, it is still reaped.
+  void abandon();
 
  private:
   void reap(int options);
