@@ -13,7 +13,7 @@ void describe(Codec& codec, Assignment& assignment) {
   codec.required("lease", assignment.lease, "Goes with every later request about this job.");
   codec.required("request", assignment.spec, "The job as submitted.");
   codec.optional("sizes", assignment.sizes, "The size that each series last used.",
-                 {.max_length = 65'536, .max_items = 10'000'000});
+                 {.max_items = 10'000'000});
 }
 
 void describe(Codec& codec, Enrolment& enrolment) {

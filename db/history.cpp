@@ -134,8 +134,10 @@ core::Sizes series_sizes(Connection& connection, const core::Origin& origin, std
     ORDER BY id)",
                                origin.project, device, origin.variant);
   while (rows.step()) {
-    const auto params = rows.json<core::Params>(1);
-    sizes[core::case_label(rows.get<std::string_view>(0), params)] = rows.get<std::int64_t>(2);
+    const std::string label =
+        core::case_label(rows.get<std::string_view>(0), rows.json<core::Params>(1));
+    // A worker would refuse a longer key, and no built-in has one.
+    if (label.size() <= core::name_rule.max_length) sizes[label] = rows.get<std::int64_t>(2);
   }
   return sizes;
 }

@@ -3,6 +3,7 @@
 #include <format>
 #include <random>
 
+#include "core/farm.hpp"
 #include "db/database.hpp"
 #include "db/jobs.hpp"
 #include "db/points.hpp"
@@ -119,6 +120,18 @@ TEST_CASE("a result comes back as it was stored, and its size is remembered") {
     CHECK(load_results(connection, job, false).at(0).samples_ns.empty());
     CHECK(series_sizes(connection, {"p"}, 1) == core::Sizes{{"alu/fma{type=f32}", 4096}});
     CHECK(series_sizes(connection, {.project = "p", .variant = "other"}, 1).empty());
+  });
+}
+
+TEST_CASE("no reported size makes an assignment that a worker refuses") {
+  with_connection([](Connection& connection) {
+    core::Result result = plain_result();
+    result.benchmark = std::string(300, 'b');
+    result.size = 8;
+    store(connection, "p", {"a"}, result);
+    core::Assignment assignment{.lease = {1, "key"}, .sizes = series_sizes(connection, {"p"}, 1)};
+    assignment.spec.benchmarks = {{"quick"}};
+    CHECK(core::checked(assignment).sizes.empty());
   });
 }
 
