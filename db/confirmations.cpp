@@ -7,16 +7,19 @@
 #include "db/jobs.hpp"
 #include "db/queue.hpp"
 #include "db/series.hpp"
+#include "stats/summary.hpp"
 
 namespace vkdyno::db {
 namespace {
 
-/// One selector for each case of a built-in, so that a spike does not cost a whole suite.
+/// One selector for each case of a built-in, so that a spike does not cost a whole suite. Empty
+/// when that will not do.
 std::vector<core::Work> cases_of(Connection& connection, std::span<const std::int64_t> series) {
   std::vector<core::Work> cases;
   std::set<std::string> labels;
   for (const std::int64_t id : series) {
     const core::Series one = load_series(connection, id);
+    if (stats::is_total(one)) return {};
     if (!labels.insert(core::case_label(one.benchmark, one.params)).second) continue;
     core::Work& work = cases.emplace_back(core::Work{one.benchmark});
     for (const auto& [name, value] : one.params) work.params[name] = {value};
@@ -31,7 +34,8 @@ void submit_again(Connection& connection, std::int64_t job, std::span<const std:
     return;
   }
   if (std::ranges::all_of(spec->benchmarks, &core::Work::is_builtin)) {
-    spec->benchmarks = cases_of(connection, series);
+    if (auto cases = cases_of(connection, series); !cases.empty())
+      spec->benchmarks = std::move(cases);
   }
   spec->device =
       connection.one<std::string>("SELECT device_id FROM jobs WHERE id = ?", job).value();

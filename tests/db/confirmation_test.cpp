@@ -20,7 +20,8 @@ using db::Connection;
 
 /// Ten nights at about 100 ms.
 struct Nightly {
-  Nightly() {
+  explicit Nightly(core::Quantity measured = {"blur", {{"size", std::int64_t{4}}}, "time", "ms"})
+      : quantity(std::move(measured)) {
     for (int night = 0; night < 10; ++night)
       finish(submit(spec_of(night)), 100 + 0.1 * (night * 7 % 5));
   }
@@ -43,7 +44,7 @@ struct Nightly {
     core::Outcome outcome;
     outcome.device =
         core::Device{.name = "gpu", .key = "gpu", .driver = core::Driver{.build = build}};
-    outcome.results.push_back({{"blur", {{"size", std::int64_t{4}}}, "time", "ms"}});
+    outcome.results.push_back({quantity});
     outcome.results[0].value = ms;
     database.write([&](Connection& connection) {
       db::end_job(connection, job, core::JobState::succeeded, core::now(), outcome);
@@ -62,8 +63,15 @@ struct Nightly {
         [](Connection& connection) { return db::series_changes(connection, 1, {}, 10); });
   }
 
+  core::JobSpec confirmation() {
+    const std::int64_t id = queued().at(0).id.value();
+    return database.read([&](Connection& connection) { return db::load_request(connection, id); })
+        .value();
+  }
+
   bool is_due() { return database.read(&db::any_change_is_due); }
 
+  core::Quantity quantity;
   TempDir folder;
   db::Database database{folder.path()};
   db::Detector detector{database};
@@ -77,10 +85,9 @@ TEST_CASE_FIXTURE(Nightly, "a large step at the newest commit is run again, once
   const core::Job again = queued().at(0);
   CHECK(again.origin.commit.value().id == "c10");
   CHECK(again.origin.labels.at("confirms") == "11");
-  const auto spec = database.read(
-      [&](Connection& connection) { return db::load_request(connection, *again.id); });
-  CHECK(spec->device == "1");
-  CHECK(spec->benchmarks == std::vector<core::Work>{{"blur", {{"size", {std::int64_t{4}}}}}});
+  const core::JobSpec spec = confirmation();
+  CHECK(spec.device == "1");
+  CHECK(spec.benchmarks == std::vector<core::Work>{{"blur", {{"size", {std::int64_t{4}}}}}});
 
   SUBCASE("and alerts when it is still there") {
     finish(again, 130.2);
@@ -132,10 +139,13 @@ TEST_CASE_FIXTURE(Nightly, "a worker can read the confirmation of a job with the
   while (spec.labels.size() < core::label_rule.max_items)
     spec.labels[std::to_string(spec.labels.size())];
   finish(submit(spec), 130);
-  const auto id = queued().at(0).id.value();
-  const auto again =
-      database.read([&](Connection& connection) { return db::load_request(connection, id); });
-  CHECK(core::checked(again.value()).labels == spec.labels);
+  CHECK(core::checked(confirmation()).labels == spec.labels);
+}
+
+TEST_CASE("a compile job's total is confirmed by the whole job, since it is no benchmark") {
+  Nightly nightly({"total", {{"shaders", std::int64_t{9}}}, "pipeline_time", "ms"});
+  nightly.finish(nightly.submit(Nightly::spec_of(10)), 130);
+  CHECK(nightly.confirmation().benchmarks == std::vector<core::Work>{{"quick"}});
 }
 
 }  // namespace vkdyno::test
