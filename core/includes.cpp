@@ -46,8 +46,9 @@ std::vector<std::string> included_paths(std::string_view path, std::string_view 
   while (!pending.empty()) {
     const auto [includer, source] = pending.back();
     pending.pop_back();
-    for (const std::string_view line : split(source, '\n')) {
-      const std::string_view name = included_name(line);
+    for (std::size_t at = 0, end = 0; at < source.size(); at = end + 1) {
+      end = std::min(source.find_first_of("\r\n", at), source.size());
+      const std::string_view name = included_name(source.substr(at, end - at));
       if (name.empty()) continue;
       for (const std::string& candidate : include_candidates(name, includer, folders)) {
         const std::string* content = find(candidate);
