@@ -6,11 +6,10 @@
 #include "server/log.hpp"
 #include "server/outbox.hpp"
 #include "server/pause.hpp"
+#include "server/troubles.hpp"
 
 namespace vkdyno::server {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 /// Keeps a lease alive from a thread of its own, so that a slow disk or network never holds up the
 /// measuring. Stops the job when the queue has taken it away.
@@ -105,66 +104,6 @@ void run(Shift& shift, const core::Device& device, const core::Assignment& assig
 }
 
 }  // namespace
-
-bool Troubles::attempt(std::string_view what, core::FunctionRef<void()> action,
-                       const std::function<bool(const core::Error&)>& is_fatal) {
-  try {
-    action();
-    if (!std::exchange(last_, {}).empty()) log_info(std::format("can {} again", what));
-    quiet_until_ = {};
-    return true;
-  } catch (const std::exception& error) {
-    const auto* known = dynamic_cast<const core::Error*>(&error);
-    if (known != nullptr && is_fatal && is_fatal(*known)) throw;
-    last_ = std::format("cannot {}: {}", what, error.what());
-    if (Clock::now() >= quiet_until_) {
-      log_warning(last_);
-      quiet_until_ = Clock::now() + std::chrono::minutes(1);
-    }
-    return false;
-  }
-}
-
-Shift::Shift(Queue& its_queue, const WorkerOptions& its_options)
-    : queue(its_queue), options(its_options), worker(fresh_key()) {}
-
-void Shift::halt() {
-  closed_.request_stop();
-  halted_.request_stop();
-}
-
-bool Shift::begin_job() {
-  const std::scoped_lock guard(mutex_);
-  if (closed_.stop_requested()) return false;
-  if (options.once) closed_.request_stop();
-  ++running_;
-  return true;
-}
-
-void Shift::end_job() {
-  const std::scoped_lock guard(mutex_);
-  --running_;
-  idle_since_ = Clock::now();
-}
-
-bool Shift::is_over() {
-  const std::scoped_lock guard(mutex_);
-  if (running_ > 0) return false;
-  if (options.idle_exit && Clock::now() - idle_since_ > *options.idle_exit) closed_.request_stop();
-  return closed_.stop_requested();
-}
-
-void Shift::set_id(const core::Device& device) {
-  const std::scoped_lock guard(mutex_);
-  // Starting up, however slow, is not idleness.
-  if (ids_.empty()) idle_since_ = Clock::now();
-  ids_[device.key] = device.id.value();
-}
-
-core::Slot Shift::slot(const core::Device& device) {
-  const std::scoped_lock guard(mutex_);
-  return {worker, ids_.at(device.key)};
-}
 
 void work_on_device(Shift& shift, const core::Device& device) {
   Troubles troubles;

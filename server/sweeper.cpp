@@ -1,8 +1,8 @@
 #include "server/sweeper.hpp"
 
 #include "api/sweep.hpp"
-#include "server/device_worker.hpp"
 #include "server/pause.hpp"
+#include "server/troubles.hpp"
 
 namespace vkdyno::server {
 

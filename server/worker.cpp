@@ -8,6 +8,7 @@
 #include "server/log.hpp"
 #include "server/outbox.hpp"
 #include "server/pause.hpp"
+#include "server/troubles.hpp"
 
 namespace vkdyno::server {
 namespace {
@@ -16,7 +17,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr int heartbeats_for_an_enrolment = 5;
 
-/// Keeps the queue informed of this machine, and a DeviceWorker on each of its devices.
+/// Keeps the queue informed of this machine, and a thread at work on each of its devices.
 class Supervisor {
  public:
   Supervisor(Queue& queue, const WorkerOptions& options, std::promise<void>& enrolled)
