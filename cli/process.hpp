@@ -1,4 +1,4 @@
-// Child processes, through Boost.Process, which only process.cpp sees. No shell is involved.
+// Commands whose output is kept. No shell is involved.
 #pragma once
 
 #include <filesystem>

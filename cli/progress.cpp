@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "cli/output.hpp"
-#include "cli/values.hpp"
 #include "core/environment.hpp"
 #include "core/text.hpp"
 

@@ -4,7 +4,6 @@
 
 #include "api/reports/ministat.hpp"
 #include "core/disk.hpp"
-#include "core/files.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"

@@ -1,6 +1,5 @@
 #include "cli/values.hpp"
 
-#include <cstdlib>
 #include <format>
 
 #include "cli/exit.hpp"

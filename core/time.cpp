@@ -1,6 +1,5 @@
 #include "core/time.hpp"
 
-#include <format>
 #include <sstream>
 
 #include "core/text.hpp"

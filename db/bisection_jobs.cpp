@@ -1,7 +1,6 @@
 #include "db/bisection_jobs.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <format>
 
 #include "core/error.hpp"

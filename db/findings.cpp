@@ -1,6 +1,5 @@
 #include "db/findings.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <ranges>

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <format>
 #include <limits>
-#include <ranges>
 
 #include "db/blocks.hpp"
 

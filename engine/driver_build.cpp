@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <format>
 
 #include "core/disk.hpp"
 #include "core/environment.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"

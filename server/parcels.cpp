@@ -1,7 +1,5 @@
 #include "server/parcels.hpp"
 
-#include <algorithm>
-
 #include "core/farm.hpp"
 #include "core/json.hpp"
 #include "core/utf8.hpp"

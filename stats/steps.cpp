@@ -4,8 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "stats/student.hpp"
-
 namespace vkdyno::stats {
 namespace {
 

@@ -1,6 +1,5 @@
 #include "api/transfer/csv_import.hpp"
 
-#include <array>
 #include <format>
 #include <set>
 

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t pilot_turns = 6;
 
-/// Sorts the worst last.
+/// Sorts last the series that surely regressed most, or if none did, that most surely changed.
 std::pair<bool, double> badness(const Turns& turns) {
   std::vector<double> changes;
   for (std::size_t i = 0; i < turns.base.size(); ++i) {
@@ -48,10 +48,6 @@ void keep_wanted(std::vector<Turns>& series, const std::string& metric,
 
 }  // namespace
 
-const Turns& worst_of(std::span<const Turns> series) {
-  return *std::ranges::max_element(series, {}, badness);
-}
-
 Turns pick_series(Meter& meter, const std::string& bad, const std::string& metric,
                   const std::string& benchmark) {
   std::vector<Turns> series = meter.measure(bad);
@@ -68,7 +64,7 @@ Turns pick_series(Meter& meter, const std::string& bad, const std::string& metri
       std::ranges::copy(more.head, std::back_inserter(known->second->head));
     }
   }
-  return worst_of(series);
+  return *std::ranges::max_element(series, {}, badness);
 }
 
 }  // namespace vkdyno::cli

@@ -2,15 +2,11 @@
 // the search: having been picked for their size, they would overstate the step.
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "cli/bisect/meter.hpp"
 
 namespace vkdyno::cli {
-
-/// The series that surely regressed most; if none did, the one that most surely changed.
-const Turns& worst_of(std::span<const Turns> series);
 
 /// Measures the bad commit until one series stands out, among those of this metric and, if any has
 /// it, this benchmark's label. Either may be empty.

@@ -8,7 +8,6 @@
 #include <optional>
 
 #include "cli/exit.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
 

@@ -1,6 +1,5 @@
 #include "cli/bisect/repository.hpp"
 
-#include <algorithm>
 #include <format>
 
 #include "cli/exit.hpp"

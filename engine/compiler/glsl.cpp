@@ -5,7 +5,6 @@
 #include <glslang/SPIRV/GlslangToSpv.h>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/includes.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"

@@ -9,7 +9,6 @@
 #include "core/files.hpp"
 #include "core/includes.hpp"
 #include "core/text.hpp"
-#include "engine/kernel/numbers.hpp"
 
 namespace vkdyno::engine {
 namespace {

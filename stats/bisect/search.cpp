@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "stats/bisect/focus.hpp"
 #include "stats/bisect/posterior.hpp"
