@@ -87,6 +87,16 @@ void require_type(const Matcher& matcher, const Matrix& matrix) {
   if (!listed) lacks("matrix type " + matrix.text());
 }
 
+void require_shared_room(const DeviceInfo& info, const Interface& interface, const Matrix& matrix) {
+  const std::uint32_t left = info.max_shared_bytes - info.matrix_reserved_shared_bytes;
+  if (matrix.workgroup_size == 0 || interface.shared_bytes <= left) return;
+  throw core::Error(
+      core::ErrorKind::unsupported,
+      std::format(
+          "beside a workgroup's matrices, the device allows {} bytes of shared memory, not {}",
+          left, interface.shared_bytes));
+}
+
 void require_product(const Matcher& matcher, const Module& module, const Instruction& one) {
   const std::uint32_t flags = one.size() > 5 ? one[5] : 0;
   // In the order of the flags, which say whether integers count as signed here.
@@ -112,7 +122,11 @@ void require_matrices(const DeviceInfo& info, const Module& module, const Interf
   if (!interface.uses_matrices) return;
   const Matcher matcher(info, module, interface);
   for (const Instruction& one : module.instructions()) {
-    if (one.op == spv::OpTypeCooperativeMatrixKHR) require_type(matcher, matcher.matrix(one));
+    if (one.op == spv::OpTypeCooperativeMatrixKHR) {
+      const Matrix matrix = matcher.matrix(one);
+      require_type(matcher, matrix);
+      require_shared_room(info, interface, matrix);
+    }
     if (one.op == spv::OpCooperativeMatrixMulAddKHR) require_product(matcher, module, one);
   }
   const auto lanes = static_cast<std::uint64_t>(std::max(info.device.subgroup_size, 1));
