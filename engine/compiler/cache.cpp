@@ -1,7 +1,6 @@
 #include "engine/compiler/cache.hpp"
 
 #include <algorithm>
-#include <format>
 #include <fstream>
 #include <random>
 #include <sstream>
@@ -62,18 +61,14 @@ std::optional<std::string> ShaderCache::read(const std::string& key) const {
 
 void ShaderCache::write(const std::string& key, const std::string& content) const {
   if (folder.empty()) return;
-  std::random_device random;
   std::error_code error;
   fs::create_directories(folder, error);
-  const fs::path draft = folder / std::format("{}.{:x}", key, random());
-  std::ofstream out(draft, std::ios::binary);
-  out << checksum(key, content) << '\n' << content;
-  out.close();
-  if (out) fs::rename(draft, folder / key, error);
-  if (!out || error) fs::remove(draft, error);
+  // A reader that finds only a part of it takes the file for damaged.
+  std::ofstream(folder / key, std::ios::binary) << checksum(key, content) << '\n' << content;
 
   // Trimming looks at every file, so it happens about once for each sixteenth of the limit that is
   // written. Leaving that to chance needs no count that processes would have to share.
+  std::random_device random;
   if (random() % (most_bytes / 16 + 1) < room_for(content.size())) trim(folder, most_bytes);
 }
 
