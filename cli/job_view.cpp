@@ -7,6 +7,7 @@
 
 #include "cli/output.hpp"
 #include "cli/report_options.hpp"
+#include "core/bad_input.hpp"
 #include "core/table.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
@@ -144,6 +145,7 @@ std::string job_text(const core::Job& job) {
 }
 
 Exit exit_for(const core::Job& job) {
+  if (std::ranges::any_of(job.results, core::is_bad_input)) return Exit::bad_input;
   if (job.state == core::JobState::succeeded)
     return job.comparison ? exit_for(*job.comparison) : Exit::fine;
   return job.state == core::JobState::failed && job.error.empty() ? Exit::finding : Exit::trouble;

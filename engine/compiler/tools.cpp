@@ -111,8 +111,13 @@ Spirv optimize(const Shader& shader, Target target, const Spirv& code) {
   spvtools::Optimizer optimizer(environment(target));
   optimizer.SetMessageConsumer(complaint.consumer());
   Spirv optimized;
-  if (!optimizer.RegisterPassesFromFlags(shader.passes) ||
-      !optimizer.Run(code.data(), code.size(), &optimized, lenient_options(), true)) {
+  for (const std::string& flag : shader.passes) {
+    if (optimizer.RegisterPassFromFlag(flag)) continue;
+    throw core::Error(
+        core::ErrorKind::invalid,
+        std::format("{} is no flag of spirv-opt that runs a pass", core::in_quotes(flag)));
+  }
+  if (!optimizer.Run(code.data(), code.size(), &optimized, lenient_options(), true)) {
     complaint.raise(shader.name + " cannot be optimised");
   }
   return optimized;

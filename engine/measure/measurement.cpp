@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "core/bad_input.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "engine/measure/scrutiny.hpp"
@@ -158,6 +159,9 @@ void Measurement::fail(std::string_view step, const std::exception& error) {
   const bool unsupported = known != nullptr && known->kind() == core::ErrorKind::unsupported;
   common_.status = unsupported ? core::Status::unsupported : core::Status::failed;
   common_.reason = unsupported ? error.what() : std::format("while {}: {}", step, error.what());
+  if (known != nullptr && known->kind() == core::ErrorKind::invalid) {
+    common_.reason = std::string(core::bad_input_prefix) + error.what();
+  }
   finished_ = true;
 }
 

@@ -188,7 +188,7 @@ const Instruction& Module::entry_point(const std::string& name) const {
     throw core::Error(core::ErrorKind::unsupported, "the module is not a compute shader");
   }
   if (name.empty()) return *first;
-  throw core::Error(core::ErrorKind::failed, core::unknown_name("entry point", name, names));
+  throw core::Error(core::ErrorKind::invalid, core::unknown_name("entry point", name, names));
 }
 
 }  // namespace vkdyno::engine
