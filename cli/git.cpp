@@ -98,6 +98,17 @@ std::optional<core::Commit> Checkout::commit(const std::string& revision) const 
   return commit;
 }
 
+std::vector<std::filesystem::path> Checkout::files_unlike(const std::string& id) const {
+  const std::filesystem::path top = ask({"rev-parse", "--show-toplevel"});
+  const Finished diff = git({"-c", "diff.relative=false", "diff", "--name-only", "-z",
+                             "--no-renames", "--diff-filter=M", id, "--"});
+  std::vector<std::filesystem::path> files;
+  for (const std::string_view name : core::split(diff.out, '\0')) {
+    if (!name.empty()) files.push_back(top / name);
+  }
+  return files;
+}
+
 std::vector<std::string> Checkout::branches(const std::string& filter) const {
   const std::string refs =
       ask({"for-each-ref", "--format=%(refname)", filter, "refs/heads", "refs/remotes"});

@@ -23,6 +23,10 @@ class Checkout {
   /// Just the full id; empty when the revision names no commit here.
   std::string resolve(const std::string& revision) const;
 
+  /// The absolute paths of the files that the commit has, but with other contents than they have
+  /// here.
+  std::vector<std::filesystem::path> files_unlike(const std::string& id) const;
+
   Finished git(std::vector<std::string> arguments) const;
 
  private:

@@ -1,9 +1,31 @@
 #include "cli/job_options.hpp"
 
+#include <format>
+
 #include "cli/git.hpp"
 #include "core/json.hpp"
+#include "core/text.hpp"
 
 namespace vkdyno::cli {
+namespace {
+
+/// WORK comes from the working tree, whatever --commit says. At HEAD, a change marks the commit
+/// dirty.
+void require_files_of(const std::string& revision, const std::set<std::filesystem::path>& sources) {
+  const auto checkout = Checkout::containing(".");
+  const std::string id = checkout ? checkout->resolve(revision) : "";
+  if (id.empty() || id == checkout->resolve("HEAD")) return;
+  for (const std::filesystem::path& file : checkout->files_unlike(id)) {
+    if (!sources.contains(file)) continue;
+    throw usage_error(
+        std::format("--commit: {} is not as it was in {}, so its results would be filed under the "
+                    "wrong commit. "
+                    "Check that commit out, or measure a copy that git does not track.",
+                    std::filesystem::proximate(file).string(), core::in_quotes(revision)));
+  }
+}
+
+}  // namespace
 
 void MeasureOptions::declare(Options& options, WorkIs work_is) {
   options
@@ -48,9 +70,19 @@ core::JobSpec MeasureOptions::settings() const {
   return spec;
 }
 
-core::JobSpec MeasureOptions::spec(const std::filesystem::path& root) const {
+core::JobSpec MeasureOptions::spec() const {
   core::JobSpec job = settings();
-  job.benchmarks = read_work(work, shader, root);
+  job.benchmarks = read_work(work, shader);
+  return core::checked(job);
+}
+
+core::JobSpec MeasureOptions::spec(const OriginOptions& origin) const {
+  core::JobSpec job = settings();
+  std::set<std::filesystem::path> sources;
+  job.benchmarks = read_work(work, shader, ".", &sources);
+  static_cast<core::Origin&>(job) = origin.origin();
+  if (origin.commit && !origin.no_git && !sources.empty())
+    require_files_of(*origin.commit, sources);
   return core::checked(job);
 }
 

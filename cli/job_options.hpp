@@ -12,6 +12,8 @@
 
 namespace vkdyno::cli {
 
+struct OriginOptions;
+
 /// What to measure, and how.
 struct MeasureOptions {
   std::vector<std::string> work;
@@ -31,8 +33,11 @@ struct MeasureOptions {
   /// The job without its benchmarks, unchecked.
   core::JobSpec settings() const;
 
-  /// Reads files from `root`. Throws for what the API would refuse for its form.
-  core::JobSpec spec(const std::filesystem::path& root = ".") const;
+  /// Reads the files. Throws for what the API would refuse for its form.
+  core::JobSpec spec() const;
+
+  /// The same for a job that goes into history. Throws for a file that is not its commit's.
+  core::JobSpec spec(const OriginOptions& origin) const;
 };
 
 /// What a verdict takes.

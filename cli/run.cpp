@@ -49,11 +49,9 @@ Exit run_command(Options& options) {
   if (samples && !view.json) throw usage_error("--samples needs --json");
 
   measure.driver = local_driver(setup, measure.driver);
-  core::JobSpec spec = measure.spec();
+  core::JobSpec spec = push.server.server ? measure.spec(origin) : measure.spec();
   std::optional<Pusher> pusher;
   if (push.server.server) {
-    static_cast<core::Origin&>(spec) = origin.origin();
-    spec = core::checked(spec);
     pusher.emplace(push);
   } else if (origin.commit || origin.branch || origin.position || !origin.given.variant.empty() ||
              !origin.given.labels.empty()) {

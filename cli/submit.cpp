@@ -36,8 +36,7 @@ Exit submit_command(Options& options) {
   options.parse();
   if (!wait && !view.metrics.empty()) throw usage_error("--metric needs --wait");
 
-  core::JobSpec spec = measure.spec();
-  static_cast<core::Origin&>(spec) = origin.origin();
+  core::JobSpec spec = measure.spec(origin);
   spec.priority = priority;
   spec.placement = placement;
   spec.require = require;

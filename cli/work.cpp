@@ -55,12 +55,15 @@ class Reader {
 
   std::vector<core::Work> read(const fs::path& path) {
     if (fs::is_directory(path)) return folder(path);
+    sources_.insert(path);
     if (kind_of(path) == Kind::amber) return {amber(path)};
     if (kind_of(path) == Kind::description) return {description(path)};
     Description plain{name_of(path)};
     plain.kernel.shader = path.filename();
     return {described(std::move(plain), path.parent_path())};
   }
+
+  const std::set<fs::path>& sources() const { return sources_; }
 
  private:
   /// Where names start: the checkout's top, or else the root, or else the path's own folder.
@@ -80,7 +83,7 @@ class Reader {
     work.amber = core::plain_text(work.amber, work.name);
     if (core::trim(work.amber).empty()) throw usage_error(work.name + " is empty");
     // A script's paths start at its own folder.
-    Gatherer files({path.parent_path()});
+    Gatherer files({path.parent_path()}, sources_);
     const auto script = engine::amber::parse(work.name, work.amber, [&](const std::string& key) {
       used_.insert(path.parent_path() / key);
       return files.add(key);
@@ -111,9 +114,10 @@ class Reader {
       allowed.push_back(absolute_from(root_, dir));
       if (!fs::is_directory(allowed.back())) throw usage_error("-I: no folder " + dir.string());
     }
-    Gatherer files(allowed);
+    Gatherer files(allowed, sources_);
     const auto key_of = [&](const std::string& path) {
-      const auto key = core::path_from(files.key(folder), path);
+      const fs::path relative = path.starts_with('/') ? fs::relative(path, folder) : fs::path(path);
+      const auto key = core::path_from(files.key(folder), relative.string());
       if (!key) throw usage_error(outside(path));
       return *key;
     };
@@ -212,6 +216,7 @@ class Reader {
   fs::path root_;
   fs::path home_;
   std::set<fs::path> used_;
+  std::set<fs::path> sources_;
 };
 
 }  // namespace
@@ -225,7 +230,8 @@ bool is_own_work(const std::string& argument, const fs::path& root) {
 }
 
 std::vector<core::Work> read_work(std::span<const std::string> arguments,
-                                  const ShaderOptions& options, const fs::path& root) try {
+                                  const ShaderOptions& options, const fs::path& root,
+                                  std::set<fs::path>* sources) try {
   std::vector<core::Work> work;
   for (const std::string& argument : arguments) {
     if (!is_own_work(argument, root)) {
@@ -233,7 +239,9 @@ std::vector<core::Work> read_work(std::span<const std::string> arguments,
       continue;
     }
     const fs::path path = absolute_from(root, argument);
-    std::ranges::move(Reader(path, options, root).read(path), std::back_inserter(work));
+    Reader reader(path, options, root);
+    std::ranges::move(reader.read(path), std::back_inserter(work));
+    if (sources != nullptr) sources->insert(reader.sources().begin(), reader.sources().end());
   }
   if (!options.name.empty()) {
     const bool single = work.size() == 1 && !work[0].is_builtin() &&

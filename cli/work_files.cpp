@@ -21,8 +21,8 @@ std::string read_work_file(const fs::path& path) {
   return core::read_file(path, core::max_file_bytes);
 }
 
-Gatherer::Gatherer(std::vector<fs::path> allowed)
-    : allowed_(std::move(allowed)), top_(allowed_.at(0)) {
+Gatherer::Gatherer(std::vector<fs::path> allowed, std::set<fs::path>& sources)
+    : allowed_(std::move(allowed)), top_(allowed_.at(0)), sources_(sources) {
   for (fs::path& folder : allowed_) {
     while (!holds(top_, folder)) top_ = top_.parent_path();
     folder = fs::weakly_canonical(folder);
@@ -41,6 +41,7 @@ const std::string* Gatherer::add(const std::string& key) {
   if (missing || !fs::is_regular_file(real) || std::ranges::none_of(allowed_, is_inside)) {
     return nullptr;
   }
+  sources_.insert(real);
   return &(files_[key] = read_work_file(real));
 }
 

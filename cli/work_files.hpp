@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,8 @@ std::string read_work_file(const std::filesystem::path& path);
 class Gatherer {
  public:
   /// All are absolute. The job's paths start at the deepest folder that holds them all.
-  explicit Gatherer(std::vector<std::filesystem::path> allowed);
+  /// `sources` gets the real path of each file that is read.
+  Gatherer(std::vector<std::filesystem::path> allowed, std::set<std::filesystem::path>& sources);
 
   /// The job's name for a path in one of the folders.
   std::string key(const std::filesystem::path& path) const;
@@ -36,6 +38,7 @@ class Gatherer {
   std::vector<std::filesystem::path> allowed_;
   std::filesystem::path top_;
   core::Files files_;
+  std::set<std::filesystem::path>& sources_;
 };
 
 }  // namespace vkdyno::cli

@@ -99,4 +99,26 @@ TEST_CASE("a checkout that git cannot read is an error, not a job with no commit
   CHECK(contains(finished.err, "git cannot read"));
 }
 
+TEST_CASE("today's shader is not filed under an older commit") {
+  Repository repository("main");
+  const auto commit_radius = [&](const std::string& radius) {
+    repository.git({"add", repository.write("lib/radius.glsl", "#define RADIUS " + radius),
+                    repository.write("sub/k.comp", "#include \"../lib/radius.glsl\"\n")});
+    return repository.add_commit(radius);
+  };
+  const std::string old = commit_radius("1");
+  const std::string same = commit_radius("2");
+  repository.add_commit("Other files change");
+  const auto submit = [&](const std::string& commit) {
+    cli::Launch launch = repository.launch({"submit", "k.comp", "--commit", commit});
+    launch.folder /= "sub";
+    return cli::run_process(launch);
+  };
+  CHECK(submit(old).status == 2);
+  CHECK(contains(submit(old).err, "../lib/radius.glsl is not as it was"));
+  CHECK(submit(same).status == 0);
+  CHECK(submit(repository.first).status ==
+        0);  // It has no such files, so they are a fixed workload.
+}
+
 }  // namespace vkdyno::test

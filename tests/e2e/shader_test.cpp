@@ -49,4 +49,33 @@ TEST_CASE("the daemon goes on after a wild shader, and keeps large sources out o
   CHECK(contains(refused.detail(), "leaves the job's files"));
 }
 
+TEST_CASE("a mistake in the flags is bad input, and a shader that does not compile is a failure") {
+  Daemon daemon;
+  const std::string plain = R"(#version 450
+layout(binding = 0) buffer Data { uint data[]; };
+void main() { data[gl_GlobalInvocationID.x] = 1; }
+)";
+  daemon.write("k.comp", plain);
+  for (const char* flag : {"--target-env=vulkan9", "--pass=none", "--groups=0", "--invocations=n",
+                           "--entry=none", "--spec=a=1", "--buffer=none=1", "--sweep=n=1"}) {
+    const auto finished = daemon.vkdyno({"run", "k.comp", "--check", flag});
+    CHECK_MESSAGE(finished.status == 2, flag, finished.out);
+  }
+  CHECK(daemon.vkdyno({"submit", "k.comp", "--check", "--wait", "--groups=0"}).status == 2);
+  CHECK(daemon.vkdyno({"ab", "k.comp", "k.comp", "--groups=0"}).status == 2);
+  daemon.write("broken.comp", plain + "oops");
+  CHECK(daemon.vkdyno({"run", "broken.comp", "--check"}).status == 1);
+}
+
+TEST_CASE("a description may name its shader by an absolute path, within the job's folders") {
+  const Sandbox sandbox;
+  const auto status_with = [&](const TempDir& folder) {
+    const std::string path = folder.write("lib/k.comp", "#version 450\nvoid main() {}\n");
+    sandbox.write("d.json", R"({"groups": 1, "shader": )" + core::to_json(path) + '}');
+    return sandbox.vkdyno({"run", "d.json", "--check"}).status;
+  };
+  CHECK(status_with(sandbox) == 0);
+  CHECK(status_with(TempDir()) == 2);
+}
+
 }  // namespace vkdyno::test
