@@ -13,6 +13,7 @@ Exit backup_command(Options& options) {
   DataOptions data;
   options.argument("FILE", file, "The backup: one SQLite file").required();
   data.declare(options);
+  options.borrow_setting("data");
   options.flag("--restore", restore, "Fill a new data folder from FILE");
   options.footer("Run it on the daemon's machine. The daemon goes on serving during a backup.\n");
   options.parse();

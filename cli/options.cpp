@@ -55,8 +55,8 @@ void refuse_leftovers(const CLI::App& app) {
 /// text, so what it would misread is refused here.
 class ConfigFile : public CLI::ConfigTOML {
  public:
-  ConfigFile(const std::deque<Options::Option>& options, const CLI::Option& file)
-      : options_(options), file_(file) {}
+  ConfigFile(const std::deque<Options::Option>& options, const CLI::Option& file, std::string only)
+      : options_(options), file_(file), only_(std::move(only)) {}
 
   std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
     const auto file = std::filesystem::absolute(file_.as<std::string>());
@@ -66,6 +66,9 @@ class ConfigFile : public CLI::ConfigTOML {
       if (text.find('\0') != std::string::npos) throw usage_error("must be UTF-8 text");
       std::istringstream lines(text);
       std::vector<CLI::ConfigItem> settings = CLI::ConfigTOML::from_config(lines);
+      if (!only_.empty()) {
+        std::erase_if(settings, [&](const CLI::ConfigItem& item) { return item.name != only_; });
+      }
       std::set<std::string> seen;
       for (CLI::ConfigItem& item : settings) {
         accept(item, file.parent_path());
@@ -108,6 +111,7 @@ class ConfigFile : public CLI::ConfigTOML {
 
   const std::deque<Options::Option>& options_;
   const CLI::Option& file_;
+  std::string only_;
 };
 
 }  // namespace
@@ -155,8 +159,13 @@ void Options::parse() const {
     }
   }
   if (config_file_) {
-    CLI::Option* file = app.set_config("--config", "", "A TOML file that sets the options above");
-    app.config_formatter(std::make_shared<ConfigFile>(options_, *file->type_name("FILE")));
+    CLI::Option* file =
+        app.set_config("--config", "",
+                       config_file_->empty()
+                           ? "A TOML file that sets the options above"
+                           : std::format("The daemon's config file, for its `{}`", *config_file_));
+    app.config_formatter(
+        std::make_shared<ConfigFile>(options_, *file->type_name("FILE"), *config_file_));
   }
   app.set_help_flag("-h,--help", "Print this help");
 

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -62,7 +63,10 @@ class Options {
 
   /// Adds --config FILE, whose `name = value` lines stand for options that are not given. A
   /// relative path there starts at the file's folder.
-  void allow_config_file() { config_file_ = true; }
+  void allow_config_file() { config_file_ = ""; }
+
+  /// Adds --config FILE for the daemon's file, of which only this one setting is read.
+  void borrow_setting(std::string name) { config_file_ = std::move(name); }
 
   /// Text for the end of --help, such as examples.
   void footer(std::string text) { footer_ = std::move(text); }
@@ -76,7 +80,7 @@ class Options {
   std::vector<std::string> arguments_;
   std::deque<Option> options_;
   std::string footer_;
-  bool config_file_ = false;
+  std::optional<std::string> config_file_;  ///< The only setting to read, or empty for all.
 };
 
 }  // namespace vkdyno::cli

@@ -48,6 +48,10 @@ Exit serve_command(Options& options) {
   options.parse();
 
   if (daemon.lease_time < core::Seconds(1)) throw usage_error("--lease-time: must be at least 1s");
+  // A bare "90" is 90 seconds and "6m" is six minutes, and deleted samples do not come back.
+  if (daemon.keep_samples && *daemon.keep_samples < std::chrono::hours(1)) {
+    throw usage_error("--keep-samples: must be at least 1h; for 90 days, write 90d");
+  }
   daemon.worker = machine.worker();
   log.apply();
   daemon.data = data.folder();

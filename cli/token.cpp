@@ -34,6 +34,7 @@ void create(const fs::path& data, const std::string& name, const std::vector<std
       core::Token{.name = name, .scopes = scopes_in(scopes), .created_at = core::now()});
   // The prefix lets secret scanners find one that has leaked.
   const std::string secret = "vkdyno_" + server::fresh_key() + server::fresh_key();
+  const bool is_new = !fs::exists(db::database_file(data));
   bool is_first = false;
   db::edit_tokens(data, [&](db::Connection& connection) {
     is_first = !db::has_tokens(connection);
@@ -42,6 +43,9 @@ void create(const fs::path& data, const std::string& name, const std::vector<std
   print(secret + '\n');
   note(std::format("This token cannot be shown again. It is for the daemon of {}{}.", data.string(),
                    is_first ? ", where every request needs a token from now on" : ""));
+  if (is_new)
+    note(
+        "That folder had no database yet. If the daemon has another, give its --data or --config.");
 }
 
 void list(const fs::path& data, bool json) {
@@ -88,6 +92,7 @@ Exit token_command(Options& options) {
                  "For create: read, submit, worker or admin; repeatable");
   options.flag("--json", json, "For list: print JSON");
   data.declare(options);
+  options.borrow_setting("data");
   options.footer(
       "It works on the daemon's data folder, whether or not the daemon is running.\n\n"
       "Examples:\n"
@@ -105,8 +110,8 @@ Exit token_command(Options& options) {
   if (verb == Verb::create) {
     create(folder, *name, scopes);
   } else if (!fs::exists(db::database_file(folder))) {
-    throw usage_error(std::format("there is no database in {}; --data names the daemon's folder",
-                                  folder.string()));
+    throw usage_error(std::format(
+        "there is no database in {}; give the daemon's --data or --config", folder.string()));
   } else if (verb == Verb::revoke) {
     db::edit_tokens(folder, [&](db::Connection& c) { db::revoke_token(c, *name); });
   } else {

@@ -1,6 +1,7 @@
 #include "db/backup.hpp"
 
 #include <format>
+#include <fstream>
 
 #include "core/disk.hpp"
 #include "core/error.hpp"
@@ -14,6 +15,16 @@ namespace {
 namespace fs = std::filesystem;
 using core::Error;
 using core::ErrorKind;
+
+void check_header(const fs::path& file) {
+  constexpr std::string_view magic = "SQLite format 3";
+  std::string start(magic.size(), '\0');
+  std::ifstream stream(file, std::ios::binary);
+  stream.read(start.data(), std::ssize(start));
+  if (stream.is_open() && start != magic) {
+    throw Error(ErrorKind::invalid, file.string() + " is no backup: it is not an SQLite file");
+  }
+}
 
 void check_whole(Connection& connection, const fs::path& file) {
   check_schema(connection);
@@ -42,6 +53,7 @@ void back_up(const fs::path& folder, const fs::path& file) {
 }
 
 void restore(const fs::path& file, const fs::path& folder) {
+  check_header(file);
   const DataFolder held(folder);
   // A log left from another database would be replayed into this one.
   for (const char* ending : {"", "-wal"}) {

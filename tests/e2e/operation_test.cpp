@@ -77,9 +77,27 @@ TEST_CASE("a backup taken while serving restores, and nothing is overwritten") {
   std::filesystem::remove_all(daemon.data());
   daemon.write("cut.db", core::read_file(daemon.path() / "saved.db", 1U << 24U).substr(0, 20'000));
   CHECK(daemon.vkdyno({"backup", "--restore", "cut.db", "--data", "data"}).status != 0);
+  daemon.write("saved.csv", before);
+  CHECK(daemon.vkdyno({"backup", "--restore", "saved.csv", "--data", "data"}).status == 2);
   CHECK(daemon.vkdyno(restore).status == 0);
   daemon.start();
   CHECK(daemon.get("export").successful_body() == before);
+}
+
+TEST_CASE("token and backup find the data folder in the daemon's config file") {
+  Daemon daemon({"--no-worker"});
+  daemon.write("etc/vkdyno.conf", "no-worker = true\ndata = \"../data\"\nlabel = [\"a=b\"]\n");
+  CHECK(daemon.vkdyno({"backup", "saved.db", "--config", "etc/vkdyno.conf"}).status == 0);
+  CHECK(contains(daemon.vkdyno({"token", "create", "a", "--scope=read", "--data=dtaa"}).err,
+                 "had no database"));
+  CHECK(daemon.get("jobs").status == 200);
+  daemon.vkdyno({"token", "create", "a", "--scope=read", "--config=etc/vkdyno.conf"});
+  CHECK(daemon.get("jobs").status == 401);
+}
+
+TEST_CASE("samples are not pruned after 90 seconds for want of a unit") {
+  CHECK(contains(test::Sandbox().vkdyno({"serve", "--listen=127.0.0.1:0", "--keep-samples=90"}).err,
+                 "write 90d"));
 }
 
 TEST_CASE("pruning takes old samples, and never rounds") {
