@@ -17,10 +17,12 @@ constexpr auto patience = 120s;
 
 }  // namespace
 
-void ServerOptions::declare(Options& options) {
+void ServerOptions::declare(Options& options, const std::string& help) {
   options
       .option("--server", "URL", server,
-              std::format("The daemon's address (default http://{})", server::default_listen))
+              help.empty()
+                  ? std::format("The daemon's address (default http://{})", server::default_listen)
+                  : help)
       .environment("VKDYNO_SERVER");
   declare_credentials(options);
 }

@@ -22,7 +22,8 @@ struct ServerOptions {
   std::string token;
   std::filesystem::path ca_file;
 
-  void declare(Options& options);
+  /// `help` is for a command that works without a daemon, and so has no default.
+  void declare(Options& options, const std::string& help = {});
   /// All but --server.
   void declare_credentials(Options& options);
 

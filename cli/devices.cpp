@@ -39,8 +39,7 @@ Exit devices_command(Options& options) {
   bool json = false;
   ServerOptions server;
   options.flag("--json", json, "Print JSON, as the API does");
-  server.declare(options);
-  options.footer("With no --server or VKDYNO_SERVER, it lists this machine's devices.\n");
+  server.declare(options, "List this daemon's devices, not this machine's");
   options.parse();
 
   const auto devices =

@@ -8,7 +8,9 @@ Exit push_command(Options& options) {
       .environment("VKDYNO_SERVER");
   push.declare(options);
   options.parse();
-  return Pusher(push).send_all() ? Exit::fine : Exit::trouble;
+  Pusher pusher(push);
+  pusher.note_if_empty();
+  return pusher.send_all() ? Exit::fine : Exit::trouble;
 }
 
 }  // namespace vkdyno::cli

@@ -69,6 +69,10 @@ void Pusher::keep(const core::Job& job) {
   }
 }
 
+void Pusher::note_if_empty() {
+  if (outbox_.waiting().empty()) note(std::format("No results wait for {}.", remote_.address()));
+}
+
 bool Pusher::send_all() {
   const auto start = Clock::now();
   bool all_taken = true;

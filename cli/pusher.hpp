@@ -28,6 +28,9 @@ class Pusher {
   /// Puts a job's results into the outbox.
   void keep(const core::Job& job);
 
+  /// The outbox goes by the daemon's address, so an empty one may mean a wrong address.
+  void note_if_empty();
+
   /// Sends all that is in the outbox, oldest first, and says what came of it. False when any of it
   /// has not reached the daemon.
   bool send_all();

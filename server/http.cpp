@@ -153,9 +153,14 @@ HttpReply HttpConnection::send(const HttpRequest& request) {
   if (code != CURLE_OK) {
     long sent_bytes = 0;
     curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent_bytes);
+    std::string cause = detail.front() == 0 ? curl_easy_strerror(code) : detail.data();
+    if (code == CURLE_PEER_FAILED_VERIFICATION) {
+      cause +=
+          "; the certificate must have that name, and --ca-file or VKDYNO_CA_FILE trusts your own";
+    }
     throw TransportError(
         receiver.passed_on ? TransportError::Cause::permanent : cause_of(code, sent_bytes > 0),
-        detail.front() == 0 ? curl_easy_strerror(code) : detail.data());
+        cause);
   }
   long status = 0;
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);

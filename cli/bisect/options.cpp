@@ -1,6 +1,7 @@
 #include "cli/bisect/options.hpp"
 
 #include "cli/local_job.hpp"
+#include "core/environment.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 
@@ -18,6 +19,9 @@ constexpr const char* footer =
 
 void check_ends(BisectOptions& given) {
   if (!given.join && !given.request.change) {
+    if (given.good.find("..") != std::string::npos) {
+      throw usage_error("give GOOD and BAD as two arguments, not as a range");
+    }
     if (given.good.empty() || given.bad.empty()) throw usage_error("GOOD and BAD are required");
     if (given.measure.empty() && given.work.work.empty()) {
       throw usage_error("give WORK, or --measure CMD");
@@ -76,7 +80,7 @@ void BisectOptions::parse(Options& options) {
       .excludes("--max-observations");
   options.option("--project", "NAME", request.project, "The project, on a daemon")
       .environment("VKDYNO_PROJECT");
-  server.declare(options);
+  server.declare(options, "Keep the search on this daemon, and measure on its workers");
   options.flag("--here", here, "Measure on this machine, even with a daemon");
   declare_drivers(options, setup);
   options.option("--work-dir", "DIR", folder, "Holds checkouts and builds (default: the cache)");
@@ -88,9 +92,10 @@ void BisectOptions::parse(Options& options) {
   // An empty one is a script's unset variable, and would bisect without building.
   if (build_given && core::trim(*build_given).empty()) throw usage_error("--build: is empty");
   build = build_given.value_or("");
-  if (folder.empty() && setup.cache.empty()) throw usage_error("no cache folder; give --work-dir");
+  const std::filesystem::path cache = core::xdg_folder("XDG_CACHE_HOME", ".cache");
+  if (folder.empty() && cache.empty()) throw usage_error("no cache folder; give --work-dir");
   folder = std::filesystem::weakly_canonical(
-      std::filesystem::absolute(folder.empty() ? setup.cache / "bisect" : folder));
+      std::filesystem::absolute(folder.empty() ? cache / "bisect" : folder));
   if (clean && !names_a_range()) return;
   check_ends(*this);
   check_measuring(*this);

@@ -3,6 +3,7 @@
 #include <format>
 
 #include "core/change_point.hpp"
+#include "core/text.hpp"
 
 namespace vkdyno::cli {
 namespace {
@@ -19,6 +20,7 @@ Range from_change(core::BisectionRequest request, const Repository& repository, 
   if (!good || !bad) throw usage_error("--change: it does not lie between two commits");
   request.commits = line_between(repository, *good, *bad);
   request.project = change.series.project;
+  request.device = std::to_string(change.series.device_id);
   request.benchmark = core::case_label(change.series.benchmark, change.series.params);
   request.metric = change.series.metric;
   return {request};
@@ -52,8 +54,15 @@ Range find_range(BisectOptions& options, const Repository& repository, Client* c
   Range range = options.join ? from_waiting(options, repository, *client)
                              : from_change(options.request, repository, *client);
   if (!options.measure.empty()) return range;
+  options.request.project = range.request.project;
+  options.request.device = range.request.device;
   if (options.work.work.empty()) {
     if (range.request.benchmark.empty()) throw usage_error("give WORK, or --measure CMD");
+    if (range.request.benchmark.find(" -") != std::string::npos) {
+      throw usage_error(
+          std::format("the series {} was measured with flags; give WORK with those flags",
+                      core::in_quotes(range.request.benchmark)));
+    }
     options.work.work = {range.request.benchmark};
   }
   if (options.metric.empty()) options.metric = range.request.metric;

@@ -104,7 +104,9 @@ class WorkMeter : public Meter {
     return engine::run_job(setup_, *device_, spec, {}, parts_.stop, [](const core::Progress&) {});
   }
 
-  core::Outcome run_on_daemon(const core::JobSpec& spec) {
+  core::Outcome run_on_daemon(core::JobSpec spec) {
+    // A change point may show on its own device alone.
+    if (spec.device.empty()) spec.device = parts_.options.request.device;
     if (!client_) client_.emplace(parts_.options.server);
     auto job = client_->post<core::Job>("/jobs", core::to_json(spec));
     const std::string path = std::format("/jobs/{}", *job.id);

@@ -8,6 +8,7 @@
 #include "core/hash.hpp"
 #include "core/json.hpp"
 #include "core/kernel.hpp"
+#include "core/text.hpp"
 #include "engine/driver_build.hpp"
 
 namespace vkdyno::cli {
@@ -106,9 +107,10 @@ void Workloads::find_sources() {
     throw usage_error("--build left neither WORK nor a driver in $VKDYNO_OUT: " + no_driver);
   }
   if (!builds && !arguments_.contains(Source::tree)) {
-    throw usage_error(
-        "WORK is the same at every commit, since git tracks none of it; give a file "
-        "of the repository, or --build");
+    throw usage_error(std::format(
+        "WORK is the same at every commit, since neither GOOD nor BAD has {}; give a file "
+        "of the repository, or --build",
+        core::join(parts_.options.work.work, " or ")));
   }
 }
 

@@ -89,6 +89,26 @@ TEST_CASE("a daemon runs the jobs, identical shaders are not measured again, and
                  "but the bisection has ratios to commit " + ids[0]));
 }
 
+TEST_CASE("a change point is searched in its own project, and on its own device") {
+  Daemon daemon({"--no-worker"});
+  const auto ids = make_history(daemon, 12, [](int commit) {
+    return Files{{"mix.comp", mixer}, {"steps.glsl", steps(commit >= 6)}};
+  });
+  std::string csv = "commit,benchmark,value\n";
+  for (int i = 0; i < 12; ++i)
+    csv += std::format("{},mix.comp -O,{}.0{}\n", ids[i], i < 6 ? 1 : 9, i % 2);
+  daemon.post("import?project=p&device=rig&better=lower&metric=time", csv).successful_body();
+  wait_until("the change point", [&] { return daemon.get("changes/1").status == 200; });
+  Arguments bisect{"bisect", "--change", "1", "--work-dir", "work"};
+  CHECK(contains(daemon.vkdyno(bisect).err, "give WORK with those flags"));
+
+  bisect.insert(bisect.end(), {"mix.comp", "-O"});
+  const cli::Process search(daemon.launch(bisect));
+  wait_until("its job", [&] { return daemon.get("jobs/13").status == 200; });
+  CHECK(daemon.job(13).request->project == "p");
+  CHECK(daemon.job(13).request->device == "1");
+}
+
 TEST_CASE("a build may leave the shader") {
   Sandbox sandbox;
   const auto ids = make_history(sandbox, 6, [](int commit) {
