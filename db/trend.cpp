@@ -39,7 +39,8 @@ Bound bound_of(Connection& connection, std::int64_t project, const std::string& 
     return {open, open, at(*milliseconds)};
   }
   throw core::field_error(field,
-                          std::format("{} is neither a commit of the project nor an RFC 3339 time",
+                          std::format("{} is neither a commit of the project nor an RFC 3339 time, "
+                                      "such as 2027-01-02T10:00:00Z",
                                       core::in_quotes(text)),
                           core::ErrorKind::not_found);
 }

@@ -25,6 +25,7 @@ nightly:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   script:
     - vkdyno submit peak --driver "$DRIVER" --device radeon --placement each --expires 8h --wait
+    - vkdyno compare HEAD # Against the last night that was measured.
 
 merge-request:
   stage: measure

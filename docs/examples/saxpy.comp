@@ -1,0 +1,12 @@
+// y = a x + y. Its push constants need values, which saxpy.json gives.
+#version 450
+
+layout(local_size_x = 256) in;
+layout(binding = 0) readonly buffer X { float x[]; };
+layout(binding = 1) buffer Y { float y[]; };
+layout(push_constant) uniform Push { float a; uint n; };
+
+void main() {
+  const uint i = gl_GlobalInvocationID.x;
+  if (i < n) y[i] += a * x[i];
+}
