@@ -3,6 +3,7 @@
 #include "cli/job_options.hpp"
 #include "cli/job_view.hpp"
 #include "cli/local_job.hpp"
+#include "cli/machine_options.hpp"
 #include "cli/pusher.hpp"
 #include "core/json.hpp"
 #include "core/selector.hpp"
@@ -39,6 +40,7 @@ Exit run_command(Options& options) {
   options.option("--push", "URL", push.server.server, "Send the results to this daemon")
       .excludes("--check");
   origin.declare(options);
+  declare_host_name(options, setup);
   push.declare(options);
   options.footer(
       "Examples:\n"
@@ -47,6 +49,7 @@ Exit run_command(Options& options) {
       "  vkdyno run quick --project mesa --push https://bench.lab:7470\n");
   options.parse();
   if (samples && !view.json) throw usage_error("--samples needs --json");
+  check_host_name(setup);
 
   measure.driver = local_driver(setup, measure.driver);
   core::JobSpec spec = push.server.server ? measure.spec(origin) : measure.spec();

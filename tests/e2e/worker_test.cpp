@@ -157,6 +157,14 @@ TEST_CASE("a job that nothing can run expires") {
   CHECK(contains(expired.out, "expired in the queue: there is no device"));
 }
 
+TEST_CASE("run --push files its results under --host-name") {
+  Daemon daemon({"--no-worker"});
+  const auto run = daemon.vkdyno(
+      {"run", cheap_benchmark, "--rounds", "1", "--push", daemon.url(), "--host-name", "ci-gpu"});
+  REQUIRE(run.status == 0);
+  CHECK(daemon.job(1).device.value().host == "ci-gpu");
+}
+
 TEST_CASE("run --push keeps its results until the daemon has them, once") {
   Daemon daemon({"--no-worker"});
   daemon.git({"init", "-b", "main"});
