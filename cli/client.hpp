@@ -11,6 +11,7 @@
 #include "core/json.hpp"
 #include "core/page.hpp"
 #include "server/remote.hpp"
+#include "server/url.hpp"
 
 namespace vkdyno::cli {
 

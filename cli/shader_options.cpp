@@ -1,8 +1,9 @@
+#include "cli/shader_options.hpp"
+
 #include <algorithm>
 #include <format>
 #include <set>
 
-#include "cli/work.hpp"
 #include "core/function_ref.hpp"
 #include "core/kernel.hpp"
 #include "core/text.hpp"

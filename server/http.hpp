@@ -67,12 +67,4 @@ class HttpConnection {
   std::unique_ptr<void, void (*)(void*)> handle_;
 };
 
-bool is_http_url(const std::string& text);
-
-/// Percent-encodes text for a path segment or a query.
-std::string url_encoded(std::string_view text);
-
-/// "http://HOST:PORT[/PATH]" with no final slash, from that or "HOST:PORT". Throws `invalid`.
-std::string base_url(std::string_view typed);
-
 }  // namespace vkdyno::server

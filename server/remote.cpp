@@ -5,6 +5,7 @@
 
 #include "core/problem.hpp"
 #include "core/text.hpp"
+#include "server/url.hpp"
 
 namespace vkdyno::server {
 namespace {

@@ -10,6 +10,7 @@
 #include "server/http.hpp"
 #include "server/log.hpp"
 #include "server/pause.hpp"
+#include "server/url.hpp"
 
 namespace vkdyno::server {
 namespace {
