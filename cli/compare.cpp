@@ -1,97 +1,25 @@
 #include "stats/compare.hpp"
 
-#include <format>
+#include <algorithm>
 
 #include "cli/client.hpp"
 #include "cli/git_bisect.hpp"
+#include "cli/job_options.hpp"
 #include "cli/output.hpp"
 #include "cli/report_options.hpp"
 #include "cli/saved.hpp"
 #include "cli/series_options.hpp"
-#include "core/text.hpp"
+#include "cli/stored_comparison.hpp"
 
 namespace vkdyno::cli {
 namespace {
-
-constexpr std::string_view job_prefix = "job:";
-
-/// Asks the daemon for comparisons that differ only in their sides.
-struct Asker {
-  Client& client;
-  core::QueryParams common;
-  bool project_is_named = false;
-  bool across_devices = false;
-
-  core::Comparison ask(const core::QueryParams& sides) const {
-    core::QueryParams query = common;
-    query.insert(query.end(), sides.begin(), sides.end());
-    return client.get<core::Comparison>("/compare", query);
-  }
-
-  core::Comparison commits(const std::string& base, const std::string& head) const {
-    return ask({{"base", base}, {"head", head}});
-  }
-
-  core::Comparison jobs(const std::string& base, const std::string& head) const {
-    return ask(
-        {{"base_job", base}, {"head_job", head}, {"across_devices", across_devices ? "true" : ""}});
-  }
-
-  bool has_commit(const std::string& name) const {
-    try {
-      commits(name, name);
-    } catch (const core::Error& error) {
-      // Any other error will come again when the commits are compared.
-      return error.kind() != core::ErrorKind::not_found ||
-             (error.field() == "project" && project_is_named);
-    }
-    return true;
-  }
-};
-
-core::Comparison comparison_of(const Asker& asker, const std::string& base,
-                               const std::string& head) {
-  if (base.starts_with(job_prefix) != head.starts_with(job_prefix)) {
-    throw usage_error("give two commits or two jobs, not one of each");
-  }
-  if (base.starts_with(job_prefix)) {
-    return asker.jobs(base.substr(job_prefix.size()), head.substr(job_prefix.size()));
-  }
-  // Build numbers can name commits. If either is one, the other is not quietly taken for a job.
-  const auto is_job = [&](const std::string& name) {
-    return core::parse_integer(name) && !asker.has_commit(name);
-  };
-  if (is_job(base) && is_job(head)) return asker.jobs(base, head);
-  if (asker.across_devices) throw usage_error("--across-devices needs two jobs");
-  try {
-    return asker.commits(base, head);
-  } catch (const core::Error& error) {
-    if (error.kind() != core::ErrorKind::not_found) throw;
-  }
-  try {
-    return asker.commits(resolved_revision(base), resolved_revision(head));
-  } catch (const core::Error& error) {
-    if (error.kind() != core::ErrorKind::not_found || error.field() != "base" || base.empty())
-      throw;
-    throw core::Error(error.kind(),
-                      std::format("{}\nMeasure that commit too, or leave BASE out to compare with "
-                                  "the last commit that was measured.",
-                                  error.what()),
-                      error.field());
-  }
-}
-
-std::string query_text(const std::optional<Fraction>& fraction) {
-  return fraction ? std::format("{}", fraction->value) : "";
-}
 
 struct Request {
   std::optional<std::string> second;
   std::string base;
   std::string head;
   SeriesOptions which;
-  std::optional<Fraction> threshold;
-  std::optional<Fraction> alpha;
+  VerdictOptions verdict;
   bool across_devices = false;
   NumberOptions numbers;
   ReportOptions report;
@@ -101,19 +29,11 @@ struct Request {
     options.argument("BASE", base, "A commit, a git revision, job:ID, or a file").required();
     options.argument("HEAD", second, "The one to compare with it");
     which.declare(options);
-    options.option("--threshold", "PERCENT", threshold,
-                   "The smallest change that matters (default 1%)");
-    options.option("--alpha", "PERCENT", alpha, "The chance of any false alarm (default 0.5%)");
+    verdict.declare(options);
     options.flag("--across-devices", across_devices, "Let two jobs differ in device");
     numbers.declare(options);
     report.declare(options);
     server.declare(options);
-  }
-
-  core::Criteria criteria() const {
-    const core::QueryParams given{{"threshold", query_text(threshold)},
-                                  {"alpha", query_text(alpha)}};
-    return core::from_query<core::Criteria>(given);
   }
 
   void refuse_filters() const {
@@ -130,7 +50,7 @@ struct Request {
 Exit show_again(const Request& request) {
   request.refuse_filters();
   request.refuse_number_options();
-  if (request.threshold || request.alpha) {
+  if (request.verdict.any()) {
     throw usage_error("a finished comparison keeps its --threshold and --alpha");
   }
   if (!request.base.starts_with(job_prefix)) {
@@ -143,7 +63,8 @@ Exit show_again(const Request& request) {
 
 core::Comparison comparison_of(const Request& request, const core::Job& base,
                                const core::Job& head) {
-  core::Comparison comparison = stats::compare(stats::pair_jobs(base, head), request.criteria());
+  const auto criteria = core::from_query<core::Criteria>(request.verdict.query());
+  core::Comparison comparison = stats::compare(stats::pair_jobs(base, head), criteria);
   comparison.base = request.base;
   comparison.head = request.head;
   return comparison;
@@ -156,7 +77,7 @@ Exit compare_numbers(const Request& request, const SavedFile& base, const SavedF
     return comparison_of(request, job_of_numbers(base, numbers), job_of_numbers(head, numbers));
   };
   if (request.report.format(api::ComparisonFormat::ministat) == api::ComparisonFormat::ministat) {
-    if (!numbers.better && (request.threshold || request.alpha)) {
+    if (!numbers.better && request.verdict.any()) {
       throw usage_error("--threshold and --alpha are for a verdict, which needs --better");
     }
     print(ministat_of(base, head, numbers));
@@ -190,13 +111,10 @@ Exit compare_files(const Request& request) {
 Exit compare_stored(const Request& request) {
   request.refuse_number_options();
   Client client(request.server);
-  Asker asker{client, request.which.query(), !request.which.project.empty(),
-              request.across_devices};
-  asker.common.insert(asker.common.end(),
-                      {{"threshold", query_text(request.threshold)},
-                       {"alpha", query_text(request.alpha)},
-                       {"rounds", request.report.needs_rounds() ? "true" : ""}});
-  return request.report.print(comparison_of(asker, request.base, request.head));
+  StoredQuery query{request.which.query(), !request.which.project.empty(), request.across_devices};
+  std::ranges::move(request.verdict.query(), std::back_inserter(query.params));
+  query.params.emplace_back("rounds", request.report.needs_rounds() ? "true" : "");
+  return request.report.print(stored_comparison(client, query, request.base, request.head));
 }
 
 bool has_ending(const std::filesystem::path& name) {

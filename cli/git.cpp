@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/values.hpp"
 #include "core/environment.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"

@@ -42,8 +42,7 @@ std::string trend_text(const core::Trend& trend) {
                      {"repeats", right}});
   const core::Point* before = nullptr;
   for (const core::Point& point : trend.points) {
-    table.add({short_commit(point.commit.value_or("")),
-               core::format_time(std::chrono::floor<std::chrono::seconds>(point.time)),
+    table.add({core::short_commit(point.commit.value_or("")), time_text(point.time),
                core::format_quantity(point.value, trend.series.unit),
                point.low ? core::format_spread(point.value, {*point.low, *point.high}) : "",
                step_text(std::exchange(before, &point), point), std::to_string(point.job),

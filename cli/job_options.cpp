@@ -97,6 +97,13 @@ void VerdictOptions::apply(core::JobSpec& spec) const {
   if (alpha) spec.alpha = alpha->value;
 }
 
+core::QueryParams VerdictOptions::query() const {
+  const auto text = [](const std::optional<Fraction>& fraction) {
+    return fraction ? std::format("{}", fraction->value) : "";
+  };
+  return {{"threshold", text(threshold)}, {"alpha", text(alpha)}};
+}
+
 void OriginOptions::declare(Options& options) {
   options.option("--project", "NAME", given.project, "The project (default: default)")
       .environment("VKDYNO_PROJECT");

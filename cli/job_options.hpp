@@ -9,6 +9,7 @@
 #include "cli/options.hpp"
 #include "cli/work.hpp"
 #include "core/job.hpp"
+#include "core/json.hpp"
 
 namespace vkdyno::cli {
 
@@ -46,7 +47,9 @@ struct VerdictOptions {
   std::optional<Fraction> alpha;
 
   void declare(Options& options);
+  bool any() const { return threshold || alpha; }
   void apply(core::JobSpec& spec) const;
+  core::QueryParams query() const;
 };
 
 /// Where the results belong in history.

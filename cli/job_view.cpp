@@ -18,12 +18,17 @@ namespace {
 
 using core::Status;
 
+std::string device_text(const core::Device& device) {
+  if (!device.driver) return device.name;
+  return std::format("{}, driver {} {}", device.name, device.driver->name, device.driver->version);
+}
+
 std::string heading(const core::Job& job) {
   std::string text;
   if (job.id) {
     text = std::format("Job {} of project {}", *job.id, job.origin.project);
     if (const auto& commit = job.origin.commit) {
-      text += std::format(", commit {}", short_commit(commit->id));
+      text += std::format(", commit {}", core::short_commit(commit->id));
       if (!commit->branch.empty()) text += " on " + commit->branch;
       if (commit->dirty) text += " with uncommitted changes";
     }
@@ -149,11 +154,6 @@ Exit exit_for(const core::Job& job) {
   if (job.state == core::JobState::succeeded)
     return job.comparison ? exit_for(*job.comparison) : Exit::fine;
   return job.state == core::JobState::failed && job.error.empty() ? Exit::finding : Exit::trouble;
-}
-
-std::string device_text(const core::Device& device) {
-  if (!device.driver) return device.name;
-  return std::format("{}, driver {} {}", device.name, device.driver->name, device.driver->version);
 }
 
 }  // namespace vkdyno::cli

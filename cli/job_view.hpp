@@ -32,9 +32,4 @@ std::string job_text(const core::Job& job);
 /// The status with which a command that waited for this job exits. A regression is a finding.
 Exit exit_for(const core::Job& job);
 
-/// Its name and driver.
-std::string device_text(const core::Device& device);
-
-using core::short_commit;
-
 }  // namespace vkdyno::cli

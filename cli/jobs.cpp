@@ -25,9 +25,8 @@ void print_list(const core::Page<core::Job>& jobs) {
   for (const core::Job& job : jobs.items) {
     const core::Commit commit = job.origin.commit.value_or(core::Commit{});
     table.add({std::to_string(job.id.value()), std::string(core::name_of(job.state)),
-               job.origin.project, short_commit(commit.id) + (commit.dirty ? " (dirty)" : ""),
-               commit.branch, job.device ? job.device->name : "",
-               core::format_time(std::chrono::floor<std::chrono::seconds>(job.created_at)),
+               job.origin.project, core::short_commit(commit.id) + (commit.dirty ? " (dirty)" : ""),
+               commit.branch, job.device ? job.device->name : "", time_text(job.created_at),
                std::format("{:.80}", job.error.empty() ? job.waiting : job.error)});
   }
   print(table.text());

@@ -31,4 +31,8 @@ std::string safe_lines(std::string_view text, std::string_view indent) {
   return lines;
 }
 
+std::string time_text(core::Time time) {
+  return core::format_time(std::chrono::floor<std::chrono::seconds>(time));
+}
+
 }  // namespace vkdyno::cli

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/json.hpp"
+#include "core/time.hpp"
 
 namespace vkdyno::cli {
 
@@ -23,5 +24,8 @@ void write_stderr(std::string_view text);
 
 /// Each line of the text after `indent`, ended, and with no control characters.
 std::string safe_lines(std::string_view text, std::string_view indent = {});
+
+/// To the second, for a table.
+std::string time_text(core::Time time);
 
 }  // namespace vkdyno::cli

@@ -32,8 +32,8 @@ std::string resolved_revision(const std::string& name) {
     return name;
   }
   const auto checkout = Checkout::containing(".");
-  const auto commit = checkout ? checkout->commit(name) : std::nullopt;
-  return commit ? commit->id : name;
+  const std::string id = checkout ? checkout->resolve(name) : "";
+  return id.empty() ? name : id;
 }
 
 }  // namespace vkdyno::cli

@@ -55,13 +55,10 @@ void list(const fs::path& data, bool json) {
     print_json(tokens);
     return;
   }
-  const auto text = [](core::Time time) {
-    return core::format_time(std::chrono::floor<std::chrono::seconds>(time));
-  };
   core::Table table({{"name"}, {"scopes"}, {"created"}, {"revoked"}});
   for (const core::Token& token : tokens.items) {
-    table.add({token.name, token.scopes_text(), text(token.created_at),
-               token.revoked_at ? text(*token.revoked_at) : ""});
+    table.add({token.name, token.scopes_text(), time_text(token.created_at),
+               token.revoked_at ? time_text(*token.revoked_at) : ""});
   }
   tokens.items.empty() ? note("There are no tokens.") : print(table.text());
 }

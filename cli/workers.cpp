@@ -27,7 +27,7 @@ void print_fleet(const std::vector<core::WorkerStatus>& workers) {
                                 : listed(worker.devices, &core::Device::name),
          std::to_string(worker.drivers.size()),
          listed(worker.labels, [](const auto& label) { return label.first + '=' + label.second; }),
-         core::format_time(std::chrono::floor<std::chrono::seconds>(worker.last_seen))});
+         time_text(worker.last_seen)});
   }
   print(table.text());
 }

@@ -4,6 +4,7 @@
 #include <format>
 
 #include "cli/bisect/pilot.hpp"
+#include "core/commit.hpp"
 #include "core/disk.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
@@ -24,8 +25,8 @@ auto at_end(const std::string& role, const std::string& commit, const Action& ac
     return action();
   } catch (const core::Error& error) {
     if (error.kind() != core::ErrorKind::failed) throw;
-    throw usage_error(
-        std::format("{} ({}) cannot be measured: {}", role, short_id(commit), error.what()));
+    throw usage_error(std::format("{} ({}) cannot be measured: {}", role,
+                                  core::short_commit(commit), error.what()));
   }
 }
 
@@ -69,7 +70,7 @@ Bisection Bot::run(const core::BisectionRequest& request, std::optional<std::int
     const std::string commit = *bisection.next;
     parts_.display.show(progress_of(bisection),
                         std::format("observation {} at {}. {}", bisection.observation_count + 1,
-                                    short_id(commit), bisection.summary));
+                                    core::short_commit(commit), bisection.summary));
     const core::Observation observation = observe(commit);
     // Ctrl-C ends git and runners too, which is no fault of the commit.
     check_not_stopped(parts_.stop);
@@ -178,7 +179,7 @@ core::Observation Bot::observe(const std::string& commit) {
 core::Observation Bot::skip(const std::string& commit, const std::string& cause) {
   check_not_stopped(parts_.stop);
   const std::string_view first_line = core::split(cause, '\n').front();
-  parts_.display.say(std::format("Skipping {}: {}", short_id(commit), first_line));
+  parts_.display.say(std::format("Skipping {}: {}", core::short_commit(commit), first_line));
   return {.commit = commit, .skip = true, .note = core::fitted_text(cause, 1024)};
 }
 

@@ -4,6 +4,7 @@
 #include <format>
 #include <thread>
 
+#include "core/commit.hpp"
 #include "core/disk.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
@@ -95,7 +96,8 @@ void Builds::prepare(const std::string& commit) {
 
   fs::create_directories(out(commit));
   if (!options_.build.empty()) {
-    display_.say(std::format("Building {} {}", short_id(commit), repository_.show(commit, "%s")));
+    display_.say(
+        std::format("Building {} {}", core::short_commit(commit), repository_.show(commit, "%s")));
     run("--build", options_.build, commit);
   }
   core::replace_file(complete, "");

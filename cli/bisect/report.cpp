@@ -6,6 +6,7 @@
 
 #include "api/reports/ministat.hpp"
 #include "cli/output.hpp"
+#include "core/commit.hpp"
 #include "core/text.hpp"
 
 namespace vkdyno::cli {
@@ -23,7 +24,7 @@ std::string suspects_text(const Bisection& bisection, const Repository& reposito
       text += std::format(
           "\nIt is a merge. To look inside it, bisect from `git merge-base {0}^1 "
           "{0}^2` to {0}^2.\n",
-          short_id(id));
+          core::short_commit(id));
     }
     return text + '\n';
   }
@@ -31,7 +32,7 @@ std::string suspects_text(const Bisection& bisection, const Repository& reposito
   const std::size_t shown = std::min(bisection.suspects.size(), most_shown);
   std::string text = "Suspects:\n";
   for (const std::string& id : std::span(bisection.suspects).first(shown)) {
-    text += safe_lines(short_id(id) + ' ' + repository.show(id, "%s"), "  ");
+    text += safe_lines(core::short_commit(id) + ' ' + repository.show(id, "%s"), "  ");
   }
   if (bisection.suspect_count > shown) {
     text += std::format("  and {} more\n", bisection.suspect_count - shown);
@@ -71,9 +72,9 @@ std::string ministat_block(const Bisection& bisection, std::span<const std::stri
   if (std::min(older.size(), newer.size()) < api::ministat_fewest) return {};
 
   const std::string older_name =
-      short_id(commits[before.last]) + (before.size() > 1 ? " and older" : "");
+      core::short_commit(commits[before.last]) + (before.size() > 1 ? " and older" : "");
   const std::string newer_name =
-      short_id(commits[after.first]) + (after.size() > 1 ? " and newer" : "");
+      core::short_commit(commits[after.first]) + (after.size() > 1 ? " and newer" : "");
   const std::string title = std::string(core::trim(bisection.benchmark + ' ' + bisection.metric));
   return safe_lines(bisection.unit.empty() ? title
                                            : std::format("{} ({})", title, bisection.unit)) +

@@ -4,6 +4,7 @@
 
 #include "cli/exit.hpp"
 #include "core/bisection.hpp"
+#include "core/commit.hpp"
 #include "core/disk.hpp"
 #include "core/text.hpp"
 
@@ -62,7 +63,7 @@ std::vector<std::string> Repository::line(const std::string& good, const std::st
   if (fork != good) {
     throw usage_error("GOOD is not among the first parents of BAD; " +
                       (fork.empty() ? "if the clone is shallow, fetch more of its history"
-                                    : "their line forks at " + short_id(fork)));
+                                    : "their line forks at " + core::short_commit(fork)));
   }
   std::vector<std::string> commits{good};
   commits.insert(commits.end(), ids.rbegin(), ids.rend());
@@ -110,10 +111,6 @@ Environment without_git_variables() {
     environment[name] = std::nullopt;
   }
   return environment;
-}
-
-std::string short_id(const std::string& commit) {
-  return commit.substr(0, 10);
 }
 
 }  // namespace vkdyno::cli

@@ -47,6 +47,4 @@ class Repository {
 /// Removes the variables that would point git in a worktree of ours at the user's checkout.
 Environment without_git_variables();
 
-std::string short_id(const std::string& commit);
-
 }  // namespace vkdyno::cli

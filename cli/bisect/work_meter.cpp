@@ -1,8 +1,8 @@
-#include <algorithm>
 #include <format>
 
 #include "cli/bisect/workloads.hpp"
 #include "cli/local_job.hpp"
+#include "core/commit.hpp"
 #include "core/json.hpp"
 
 namespace vkdyno::cli {
@@ -88,7 +88,7 @@ class WorkMeter : public Meter {
     const CommitWorkload& workload = ready_.at(commit);
     core::SideSpec side{.commit = core::Commit{commit}, .benchmarks = workload.benchmarks};
     if (!workload.driver.empty()) {
-      side.driver = short_id(commit);
+      side.driver = core::short_commit(commit);
       setup_.local_drivers[side.driver] = workload.driver;
     }
     return side;

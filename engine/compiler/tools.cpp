@@ -7,7 +7,6 @@
 #include <spirv-tools/optimizer.hpp>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
 #include "engine/compiler/stages.hpp"

@@ -52,7 +52,7 @@ TEST_CASE("a build and a measure command find the commit, and leave the checkout
   CHECK(contains(run.out, "regressed: Commit " + ids[11] + " brings a step of +30.00%"));
   CHECK(contains(run.out, "    Change 11\n"));
   CHECK(contains(run.out, "Difference at 95.0% confidence"));
-  CHECK(contains(run.err, "Skipping " + ids[8].substr(0, 10) + ": --build exited with 1"));
+  CHECK(contains(run.err, "Skipping " + ids[8].substr(0, 12) + ": --build exited with 1"));
   CHECK(look() == before);
 
   // Only the build that failed is tried again.
@@ -151,7 +151,7 @@ TEST_CASE("a command that hangs is a skip, and skips beside the step leave suspe
   CHECK(run.status == 1);
   CHECK(contains(run.err, "ran past --timeout"));
   CHECK(contains(run.out, std::format("Suspects:\n  {} Change 2\n  {} Change 3\n",
-                                      ids[2].substr(0, 10), ids[3].substr(0, 10))));
+                                      ids[2].substr(0, 12), ids[3].substr(0, 12))));
 }
 
 TEST_CASE("a change point, or a bisection made from one, is searched commit by commit") {
@@ -209,12 +209,12 @@ TEST_CASE("what cannot be bisected is refused with the cause") {
   CHECK(contains(refusal({ids[0], "nowhere", "quick"}), "BAD: this repository has no commit"));
   CHECK(contains(refusal({"main", ids[0], "quick"}), "BAD is older"));
   CHECK(contains(refusal({"main", "HEAD", "quick"}), "the same commit"));
-  CHECK(contains(refusal({side, "main", "quick"}), "forks at " + ids[3].substr(0, 10)));
+  CHECK(contains(refusal({side, "main", "quick"}), "forks at " + ids[3].substr(0, 12)));
   CHECK(contains(refusal({ids[0], "main", "quick"}), "the same at every commit"));
   CHECK(
       contains(refusal({ids[0], "main", "quick", "--build", "true"}), "neither WORK nor a driver"));
   CHECK(contains(refusal({ids[0], "main", "--measure", "echo 1", "--build", "echo oh >&2; exit 4"}),
-                 "GOOD (" + ids[0].substr(0, 10) + ") cannot be measured: --build exited with 4"));
+                 "GOOD (" + ids[0].substr(0, 12) + ") cannot be measured: --build exited with 4"));
   CHECK(contains(refusal({ids[0], ids[8], "--measure", ". src/builds && echo 1"}), "BAD ("));
   CHECK(contains(refusal({ids[0], "main", "--measure", "echo done"}), "printed no line"));
   CHECK(contains(refusal({ids[0], "main", "--measure", "echo 1,5"}), "decimal point"));

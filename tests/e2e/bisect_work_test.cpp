@@ -136,7 +136,7 @@ TEST_CASE("a build may leave a driver, which is the one that loads") {
   };
   CHECK(bisection_of(up_to(ids[1])).summary == "The two ends have the same workload.");
   CHECK(bisection_of(up_to(ids[2])).observations.at(1).value > 0);
-  CHECK(contains(up_to(ids[3]).err, "BAD (" + ids[3].substr(0, 10) + ") cannot be measured"));
+  CHECK(contains(up_to(ids[3]).err, "BAD (" + ids[3].substr(0, 12) + ") cannot be measured"));
 }
 
 }  // namespace vkdyno::test
