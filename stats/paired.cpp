@@ -132,7 +132,8 @@ std::pair<double, double> paired_medians(std::span<const double> base,
   return {from / correction, to * correction};
 }
 
-std::optional<core::Comparison> compare_sides(const core::Job& job) {
+std::optional<core::Comparison> compare_sides(
+    const core::Job& job, const std::function<bool(const core::Series&)>& wanted) {
   const bool complete = job.error.empty() && job.state != core::JobState::cancelled;
   if (!job.request || !job.request->is_paired() || !job.device || !complete) return std::nullopt;
   const Cases base(job, core::Side::base);
@@ -144,6 +145,7 @@ std::optional<core::Comparison> compare_sides(const core::Job& job) {
               partners[i] ? std::exchange(head.results[*partners[i]], {}) : Results());
   }
   for (const Results& unmatched : head.results) pairs.add({}, unmatched);
+  if (wanted) std::erase_if(pairs.rows, [&](const Pair& pair) { return !wanted(pair.series); });
   if (std::ranges::none_of(pairs.rows, makes_row)) return std::nullopt;
 
   core::Comparison comparison = compare(pairs.rows, job.request->criteria());

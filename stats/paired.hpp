@@ -2,6 +2,7 @@
 // each round is what counts, and drift between jobs does not arise.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -33,6 +34,8 @@ std::pair<double, double> paired_medians(std::span<const double> base,
                                          std::span<const double> head);
 
 /// Empty unless the job is paired, has run to its end, and has a row to show.
-std::optional<core::Comparison> compare_sides(const core::Job& job);
+/// With `wanted`, it has only the rows of the series which that accepts.
+std::optional<core::Comparison> compare_sides(
+    const core::Job& job, const std::function<bool(const core::Series&)>& wanted = {});
 
 }  // namespace vkdyno::stats

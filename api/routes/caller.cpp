@@ -20,9 +20,14 @@ Action caller(const Call& call) {
 }  // namespace
 
 Routes caller_routes() {
-  return {{"GET", "/api/v1/caller", "getCaller",
-           "Tell which token this request has, and its scopes.", caller, nullptr, nullptr,
-           core::visit_example<Caller>}};
+  return {
+      {.method = "GET",
+       .path = "/api/v1/caller",
+       .name = "getCaller",
+       .summary = "Tell which token this request has, and its scopes.",
+       .handler = caller,
+       .reply = core::visit_example<Caller>},
+  };
 }
 
 }  // namespace vkdyno::api

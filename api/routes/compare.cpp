@@ -7,6 +7,7 @@
 #include "db/jobs.hpp"
 #include "db/pairs.hpp"
 #include "db/projects.hpp"
+#include "stats/paired.hpp"
 
 namespace vkdyno::api {
 namespace {
@@ -96,14 +97,29 @@ Sides job_sides(db::Connection& connection, const CompareQuery& query) {
           db::pair_jobs(connection, base, head, query.filter)};
 }
 
+core::Comparison own_comparison(db::Connection& connection, const CompareQuery& query) {
+  core::Job job = job_with_results(connection, *query.job, "job");
+  if (!job.comparison) {
+    throw core::field_error("job", "is not a paired job that ran", core::ErrorKind::conflict);
+  }
+  if (!query.filter.narrows()) return std::move(*job.comparison);
+  auto narrowed = stats::compare_sides(job, db::SeriesMatcher(connection, query.filter));
+  if (narrowed) return std::move(*narrowed);
+  throw core::field_error("job", "has no row that the filters match", core::ErrorKind::conflict);
+}
+
+/// A paired job ran until its own criteria were settled.
+void refuse_criteria(const core::QueryParams& params) {
+  for (const auto& [name, value] : params) {
+    if (name == "threshold" || name == "alpha") {
+      throw core::field_error(name, "cannot be changed for a paired job that has run");
+    }
+  }
+}
+
 core::Comparison comparison_for(db::Database& database, db::Connection& connection,
                                 const CompareQuery& query) {
-  if (query.job) {
-    auto own = job_with_results(connection, *query.job, "job").comparison;
-    if (!own)
-      throw core::field_error("job", "is not a paired job that ran", core::ErrorKind::conflict);
-    return std::move(*own);
-  }
+  if (query.job) return own_comparison(connection, query);
   const Sides sides =
       query.base_job ? job_sides(connection, query) : commit_sides(database, connection, query);
   core::Comparison comparison = stats::compare(sides.pairs, query.criteria);
@@ -114,6 +130,7 @@ core::Comparison comparison_for(db::Database& database, db::Connection& connecti
 
 Action compare(const Call& call) {
   const auto query = call.query<CompareQuery>();
+  if (query.job) refuse_criteria(call.params);
   const core::Comparison comparison = call.database.read(
       [&](db::Connection& connection) { return comparison_for(call.database, connection, query); });
   return Response{200, std::string(media_type(query.format)), render(comparison, query.format)};

@@ -84,6 +84,23 @@ TEST_CASE("a paired job has a comparison, and stays out of the trend") {
   CHECK(contains(daemon.vkdyno({"jobs", std::to_string(*job.id)}).out, "Verdict"));
 }
 
+TEST_CASE("filters narrow a paired job's comparison, and other criteria are refused") {
+  Daemon daemon;
+  const Job job = daemon.wait(daemon.submit(
+      R"({"benchmarks": ["alu/fma{mode=workgroup,type=f32,width=1,2}"], "rounds": 2,
+          "base": {}, "head": {}})"));
+  const auto compare = [&](std::string_view more) {
+    return daemon.get(std::format("compare?job={}{}", *job.id, more));
+  };
+  CHECK(compare("").as<core::Comparison>().rows.size() == 2);
+  const auto narrowed = compare("&benchmark=alu/fma%7Bwidth%3D2%7D").as<core::Comparison>();
+  REQUIRE(narrowed.rows.size() == 1);
+  CHECK(narrowed.rows[0].series.params == job.results.back().params);
+  CHECK(contains(compare("&metric=none").detail(), "no row"));
+  CHECK(contains(compare("&threshold=0.5").detail(), "threshold: cannot be changed"));
+  CHECK(contains(compare("&alpha=0.1").detail(), "alpha: cannot be changed"));
+}
+
 TEST_CASE("a job that is half a pair, or names a path, is refused") {
   Daemon daemon({"--no-worker"});
   for (const auto& [fields, cause] :
