@@ -64,6 +64,14 @@ test("a change is acknowledged with a note, and bisected live", async () => {
   await page.getByRole("button", { name: "Reopen" }).waitFor();
   await site.shows("Traded for correctness");
 
+  await site.click("button", "Reopen");
+  await page.reload();
+  await site.click("button", "Acknowledge");
+  await site.click("button", "Mark acknowledged");
+  await page.getByRole("button", { name: "Reopen" }).waitFor();
+  const { items } = await site.api("GET", "/changes?state=acknowledged");
+  assert.equal(items[0].changes[0].note, "Traded for correctness");
+
   await site.click("button", "Bisect");
   await site.shows("vkdyno bisect --join 1");
   const { next } = await site.api("GET", "/bisections/1");

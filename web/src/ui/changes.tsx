@@ -41,7 +41,8 @@ export function ChangeActions({
   wholeCommit?: boolean;
 }): VNode {
   const [state, setState] = useState<Review["state"] | null>(null);
-  const [note, setNote] = useState("");
+  // Until one is typed no note is sent, so that the old one stays.
+  const [note, setNote] = useState<string>();
   const review = async (body: Review): Promise<void> => {
     await send("PATCH", `/changes/${change.id}`, { ...body, whole_commit: wholeCommit });
     setState(null);
@@ -57,7 +58,7 @@ export function ChangeActions({
         <input
           aria-label="Note"
           placeholder="A note, if you like"
-          value={note}
+          value={note ?? change.note}
           ref={(input) => input?.focus()}
           onInput={(event) => setNote(event.currentTarget.value)}
         />
