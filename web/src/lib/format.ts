@@ -67,7 +67,7 @@ export function spread(value: number, low?: number | null, high?: number | null)
 }
 
 export function shortCommit(id: string): string {
-  return /^[0-9a-f]{13,}$/.test(id) ? id.slice(0, 10) : id;
+  return /^[0-9a-f]{13,}$/.test(id) ? id.slice(0, 12) : id;
 }
 
 export function paramsText(params: Params): string {

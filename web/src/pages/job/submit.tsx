@@ -101,6 +101,7 @@ function WorkFields({ kind, earlier }: { kind: Kind; earlier?: Work }): VNode {
 function Form({ earlier }: { earlier: JobRequest }): VNode {
   const work = earlier.benchmarks?.[0];
   const [kind, setKind] = useState(kindOf(work));
+  const [mode, setMode] = useState<string>(earlier.mode ?? "measure");
   const [refusal, setRefusal] = useState<{ error: string; work?: Work } | null>(null);
   const projects = useContext(Projects).map(({ name }) => name);
   const devices = useDeviceChoices();
@@ -110,12 +111,15 @@ function Form({ earlier }: { earlier: JobRequest }): VNode {
     // Untrimmed, so that errors name the lines as they were typed.
     const source = String(new FormData(event.currentTarget as HTMLFormElement).get("source"));
     const benchmarks = worksOf(kind, form, source, work);
-    const { project, commit, device, mode } = form;
+    const { project, commit, device, driver, variant } = form;
     await submitJob({
       project: project || null,
       commit: commit || null,
       device,
+      driver,
+      variant,
       mode,
+      aside: earlier.aside,
       benchmarks,
     }).catch((error: unknown) => setRefusal({ error: messageOf(error), work: benchmarks[0] }));
   };
@@ -155,8 +159,14 @@ function Form({ earlier }: { earlier: JobRequest }): VNode {
             />
           </select>
         </Field>
+        <Field label="Driver">
+          <input name="driver" defaultValue={earlier.driver} placeholder="The system's" />
+        </Field>
+        <Field label="Variant">
+          <input name="variant" defaultValue={earlier.variant} placeholder="None" />
+        </Field>
         <Field label="Mode">
-          <select name="mode">
+          <select name="mode" value={mode} onChange={(event) => setMode(event.currentTarget.value)}>
             <Options
               of={[
                 ["measure", "Measure"],
