@@ -109,6 +109,16 @@ TEST_CASE("a change point is searched in its own project, and on its own device"
   CHECK(daemon.job(13).request->device == "1");
 }
 
+TEST_CASE("a mistyped file or range is named, and work is kept in the documented folder") {
+  Sandbox sandbox;
+  sandbox.environment["XDG_CACHE_HOME"] = sandbox.path() / "cache";
+  const auto ids =
+      make_history(sandbox, 2, [](int commit) { return Files{{"mix.comp", steps(commit > 0)}}; });
+  CHECK(contains(sandbox.vkdyno({"bisect", ids[0], ids[1], "mxi.comp"}).err, "has mxi.comp"));
+  CHECK(contains(sandbox.vkdyno({"bisect", "HEAD~1..HEAD", "mix.comp"}).err, "two arguments"));
+  CHECK(std::filesystem::exists(sandbox.path() / "cache/vkdyno/bisect"));
+}
+
 TEST_CASE("a build may leave the shader") {
   Sandbox sandbox;
   const auto ids = make_history(sandbox, 6, [](int commit) {

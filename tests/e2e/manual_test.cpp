@@ -51,7 +51,8 @@ TEST_CASE("every relative link of the manual leads somewhere, and the README lis
   REQUIRE(texts.size() > 10);
   for (const auto& [page, text] : texts) {
     for (const std::smatch& link : matches(text, R"(\]\(([^):#]*)(?:#([^)]*))?\))")) {
-      INFO(page.filename().string(), ": ", link.str());
+      const std::string place = page.filename().string() + ": " + link.str();
+      INFO(place);
       const fs::path target =
           link.length(1) == 0 ? page : (page.parent_path() / link.str(1)).lexically_normal();
       CHECK(fs::exists(target));
@@ -72,7 +73,8 @@ TEST_CASE("the manual's command lines have only options that exist") {
       // A quoted argument may be another program's command line.
       const std::string plain = std::regex_replace(rest, std::regex("'[^']*'"), "");
       for (const std::smatch& option : matches(plain, "--[a-z-]+")) {
-        INFO(page.filename().string(), ": ", line.str());
+        const std::string place = page.filename().string() + ": " + line.str();
+        INFO(place);
         std::string& help = helps[line.str(1)];
         if (help.empty()) help = sandbox.vkdyno({line.str(1), "--help"}).out;
         CHECK(contains(help, option.str() + ' '));
