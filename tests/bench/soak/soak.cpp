@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <format>
 #include <span>
 #include <stdexcept>
 
 #include "cli/output.hpp"
+#include "core/environment.hpp"
 #include "core/table.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
@@ -34,8 +34,8 @@ constexpr std::array gauges{Gauge{"resident memory", &Holdings::resident_bytes, 
 constexpr int parts = 5;
 
 int jobs_a_part() {
-  const char* chosen = std::getenv("VKDYNO_BENCH_JOBS");  // NOLINT(concurrency-mt-unsafe)
-  const auto jobs = core::parse_integer(chosen != nullptr ? chosen : "2000").value_or(0);
+  const std::string chosen = core::environment_value("VKDYNO_BENCH_JOBS");
+  const auto jobs = core::parse_integer(chosen.empty() ? "2000" : chosen).value_or(0);
   if (jobs < parts || jobs > 1'000'000) {
     throw std::runtime_error("VKDYNO_BENCH_JOBS must be a number from 5 to 1000000");
   }
