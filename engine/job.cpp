@@ -29,8 +29,8 @@ std::filesystem::path lock_file(const Setup& setup, std::string key) {
 }
 
 /// Hands out one fresh runner after another. Starting and ending them is most of a short job's
-/// time, so on a GPU the next loads its drivers while this one measures. It opens the device only
-/// when its turn comes, and the last one is gone before it measures.
+/// time, so on a GPU three overlap: while this one opens the device, the last one ends and the next
+/// loads its drivers. Each of those disturbs samples in flight, so all are over before it measures.
 class Runners {
  public:
   Runners(const Setup& setup, const core::Device& device, const std::stop_token& stop)
@@ -44,8 +44,9 @@ class Runners {
   Gpu& fresh() {
     const auto last = std::exchange(current_, next_ ? std::move(next_) : start());
     if (last) last->dismiss();
+    if (device_.type != core::DeviceType::cpu) next_ = start();
     current_->open(device_);
-    if (!current_->info().is_cpu()) next_ = start();
+    if (next_) next_->devices();
     return *current_;
   }
 

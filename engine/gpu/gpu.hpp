@@ -23,6 +23,7 @@ struct Span {
   /// For a span that is alone in its batch: the submission holds nothing else, not even a barrier.
   /// If it is timed too, that gives Timing::submitted, and needs `calibratedMonotonicClock`.
   bool bare = false;
+  bool polled = false;  ///< For a bare span: the host asks for the fence until it is signalled.
 };
 
 /// One submission.

@@ -91,10 +91,7 @@ std::optional<ClockGuard::Guarded> Measurement::sample(Sampler& sampler, ClockGu
       round = {sampler.sample({&once, 1})};
       return;
     }
-    const std::vector order(1 + samples_per_round_, variant(subject));
-    round = guard.run(sampler, [&] { return sampler.sample(order); });
-    // The first is the warm-up.
-    round->samples.ns.erase(round->samples.ns.begin());
+    round = guard.run(sampler, [&] { return sampler.round(variant(subject), samples_per_round_); });
   });
   return round;
 }

@@ -70,6 +70,7 @@ struct Plan {
   std::function<Steps(const Trial&)> timed;
   Cache cache = Cache::warm;
   Stopwatch stopwatch = Stopwatch::device;
+  bool polled = false;  ///< For a round trip. See Span::polled.
   /// Rounds stop at this relative precision even if the job asks for a finer one.
   double precision_floor = 0;
   /// Without it the size is always 1, and there is no calibration and no scaling check.

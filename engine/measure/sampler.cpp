@@ -15,6 +15,10 @@ constexpr std::size_t reference_runs = 3;
 /// Far below any watchdog.
 constexpr double longest_submission_ns = 200e6;
 
+/// Another process's turn on the device may hit most of so few samples, and slows them this much.
+constexpr std::size_t few_samples = 9;
+constexpr double disturbed = 1.03;
+
 double fastest(std::span<const double> times) {
   return std::ranges::min(times);
 }
@@ -47,12 +51,11 @@ Samples Sampler::sample(std::span<const Variant> order) {
     }
     add_sample(batch, variant, last_of[variant.subject] == &variant);
     pending_ns += variant.expected_ns;
-    if (const Stopwatch stopwatch = variant.subject->plan->stopwatch;
-        stopwatch != Stopwatch::device) {
+    if (const Plan& plan = *variant.subject->plan; plan.stopwatch != Stopwatch::device) {
       Span alone = std::move(batch.back());
       batch.pop_back();
       flush();
-      times.push_back(time_from_submission(std::move(alone), stopwatch));
+      times.push_back(time_from_submission(std::move(alone), plan));
     }
   }
   add_probes(batch, instruments_.reference, references);
@@ -63,6 +66,23 @@ Samples Sampler::sample(std::span<const Variant> order) {
   Samples samples{{taken.begin(), taken.end()}};
   if (references > 0)
     samples.clock = {fastest(all.first(references)), fastest(all.last(references))};
+  return samples;
+}
+
+Samples Sampler::round(const Variant& variant, std::size_t count) {
+  const auto take = [&](std::size_t counted) {
+    Samples samples = sample(std::vector(1 + counted, variant));
+    samples.ns.erase(samples.ns.begin());
+    return samples;
+  };
+  Samples samples = take(count);
+  // A CPU device is disturbed all the time.
+  if (count < few_samples && !gpu_.info().is_cpu() &&
+      median(samples.ns) > disturbed * fastest(samples.ns)) {
+    const Samples more = take(2 * count);
+    samples.ns.insert(samples.ns.end(), more.ns.begin(), more.ns.end());
+    samples.clock->after_ns = more.clock->after_ns;
+  }
   return samples;
 }
 
@@ -101,9 +121,10 @@ void Sampler::add_sample(Batch& batch, const Variant& variant, bool poisoned) {
   batch.push_back({subject.slot, plan.timed(subject.last), true});
 }
 
-double Sampler::time_from_submission(Span span, Stopwatch stopwatch) {
+double Sampler::time_from_submission(Span span, const Plan& plan) {
   span.bare = true;
-  span.timed = stopwatch == Stopwatch::launch;
+  span.polled = plan.polled;
+  span.timed = plan.stopwatch == Stopwatch::launch;
   Timing timing = gpu_.submit({span});
   if (!span.timed) return timing.host.count() * 1e9;
   if (timing.ticks.size() == 2) timing.ticks = {timing.submitted, timing.ticks[0]};

@@ -57,6 +57,10 @@ class Sampler {
   /// One sample of each variant, in order, in as few submissions as is safe.
   Samples sample(std::span<const Variant> order);
 
+  /// A warm-up, and then this many samples. Where those are few and most of them were disturbed, it
+  /// takes twice as many again: one stray round would take dozens of others to outweigh.
+  Samples round(const Variant& variant, std::size_t count);
+
   /// The time of a dispatch that does nothing.
   double empty_ns();
 
@@ -64,7 +68,7 @@ class Sampler {
 
  private:
   void add_sample(Batch& batch, const Variant& variant, bool poisoned);
-  double time_from_submission(Span span, Stopwatch stopwatch);
+  double time_from_submission(Span span, const Plan& plan);
   void add_probes(Batch& batch, const Dispatch& probe, std::size_t count);
   Slot probes();
   std::vector<double> submit(const Batch& batch);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
+#include <thread>
 #include <utility>
 
 #include "core/error.hpp"
@@ -110,9 +111,9 @@ class Device final : public Gpu {
     };
     if (batch.size() == 1 && batch.front().bare) {
       if (count > 0) execute(reset_queries);
-      timing.host = submit_and_wait(record_batch);
+      timing.host = submit_and_wait(record_batch, batch.front().polled);
       if (count > 0) {
-        timing.submitted = Calibration(device_, info_.timestamp_period_ns).tick_at(submitted_at_);
+        timing.submitted = tick_at(device_, info_, submitted_at_);
       }
       // Its receipt follows by itself.
       execute([] {});
@@ -275,7 +276,7 @@ class Device final : public Gpu {
   }
 
   /// Returns the host's time from submission to fence. The engine enforces the deadline.
-  core::Seconds submit_and_wait(core::FunctionRef<void()> record_commands) try {
+  core::Seconds submit_and_wait(core::FunctionRef<void()> record_commands, bool poll = false) try {
     commands_.begin({.flags = vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
     record_commands();
     commands_.end();
@@ -283,7 +284,8 @@ class Device final : public Gpu {
 
     submitted_at_ = std::chrono::steady_clock::now();
     queue_.submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &*commands_}, fence_);
-    const vk::Result waited = device_.waitForFences(*fence_, vk::True, UINT64_MAX);
+    const vk::Result waited =
+        poll ? poll_fence() : device_.waitForFences(*fence_, vk::True, UINT64_MAX);
     const core::Seconds elapsed = std::chrono::steady_clock::now() - submitted_at_;
 
     if (waited != vk::Result::eSuccess) throw lost_device();
@@ -293,6 +295,16 @@ class Device final : public Gpu {
     return elapsed;
   } catch (const vk::DeviceLostError&) {
     throw lost_device();
+  }
+
+  vk::Result poll_fence() const {
+    for (;;) {
+      if (const vk::Result status = fence_.getStatus(); status != vk::Result::eNotReady) {
+        return status;
+      }
+      // A CPU device may need this core.
+      if (info_.is_cpu()) std::this_thread::yield();
+    }
   }
 
   DeviceInfo info_;

@@ -54,6 +54,15 @@ TEST_CASE_FIXTURE(Checking, "a transfer crosses the bus in its direction, and mu
   for (const auto& result : results) check_failed(result, "element 1023 was never written");
 }
 
+TEST_CASE_FIXTURE(Lavapipe, "a submission's work is done, however the host waits for it") {
+  for (const char* wait : {"poll", "sleep"}) {
+    const auto results =
+        run({builtin(std::format("dispatch/round_trip{{wait={}}}", wait))}).results;
+    CHECK(results.at(0).verified);
+    CHECK(results.at(0).value > 0);
+  }
+}
+
 TEST_CASE_FIXTURE(Lavapipe, "a launch is timed only where the two clocks can be related") {
   const Task launch = builtin("dispatch/launch");
   const auto results =

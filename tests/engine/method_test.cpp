@@ -61,6 +61,21 @@ TEST_CASE("noise takes more rounds, up to the precision, the budget or a fixed c
   CHECK(measure(card, spec).rounds.size() == 7);
 }
 
+TEST_CASE("an interruption of most of a round's few samples does not move the round") {
+  FakeCard card;
+  int in_round = 0;
+  card.on_open = [&](int) { in_round = 0; };
+  card.on_dispatch = [&](const std::string& program, double& ns) {
+    // The warm-up and the first sample escape it.
+    if (program == "work" && card.opened == 4 && ++in_round > 2 && in_round <= 4) ns *= 1.3;
+  };
+  const core::Result result = card.run({fake_task("work", 1.3e6)}).results.at(0);
+  REQUIRE(result.rounds.size() == 5);
+  CHECK(result.samples_ns[2].size() == 3);
+  CHECK(result.samples_ns[3].size() == 9);
+  CHECK(result.rounds[3] == result.rounds[2]);
+}
+
 TEST_CASE("a series keeps its size while that is safe") {
   FakeCard card;
   CHECK(measure(card, {}, {{"work", 256}}).size == 256);

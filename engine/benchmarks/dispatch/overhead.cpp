@@ -32,10 +32,19 @@ void plan_barrier(Builder& builder, const Arguments&) {
 }
 
 void plan_submission(Builder& builder, Stopwatch stopwatch) {
-  if (stopwatch == Stopwatch::launch) builder.require("calibratedMonotonicClock");
   plan_chain(builder);
   builder.plan.stopwatch = stopwatch;
   builder.plan.precision_floor = overhead_precision;
+}
+
+void plan_launch(Builder& builder, const Arguments&) {
+  builder.require("calibratedMonotonicClock");
+  plan_submission(builder, Stopwatch::launch);
+}
+
+void plan_round_trip(Builder& builder, const Arguments& arguments) {
+  plan_submission(builder, Stopwatch::round_trip);
+  builder.plan.polled = arguments.text("wait") == "poll";
 }
 
 }  // namespace
@@ -63,19 +72,22 @@ void add_dispatch_overhead(Benchmarks& all) {
       .name = "dispatch/launch",
       .summary = "From the host's submission until the device starts on it, by calibrated "
                  "timestamps. There is no work to scale.",
+      .definition = 2,
       .metrics = {{duration("latency")}},
       .suites = {{"peak", {}}, {"full", {}}},
-      .plan = [](Builder& builder,
-                 const Arguments&) { plan_submission(builder, Stopwatch::launch); },
+      .plan = plan_launch,
   });
   all.push_back({
       .name = "dispatch/round_trip",
       .summary = "The host's time from submitting a dispatch of one invocation until it sees the "
                  "fence. There is no work to scale.",
+      .params = {choice("wait",
+                        "How the host waits for the fence. With `sleep` the time also holds its "
+                        "waking up, which differs from process to process.",
+                        {"poll", "sleep"})},
       .metrics = {{duration("latency")}},
-      .suites = {{"peak", {}}, {"full", {}}},
-      .plan = [](Builder& builder,
-                 const Arguments&) { plan_submission(builder, Stopwatch::round_trip); },
+      .suites = {{"peak", {}}, {"full", {{"wait", {"poll", "sleep"}}}}},
+      .plan = plan_round_trip,
   });
 }
 
