@@ -8,6 +8,7 @@
 #include "cli/progress.hpp"
 #include "core/text.hpp"
 #include "engine/drivers.hpp"
+#include "engine/machine.hpp"
 #include "stats/paired.hpp"
 
 namespace vkdyno::cli {
@@ -18,7 +19,7 @@ namespace fs = std::filesystem;
 std::vector<core::Device> devices_of(const engine::Setup& setup, const std::string& driver) {
   const engine::Setup own = engine::with_driver(setup, driver);
   try {
-    return engine::list_devices(own);
+    return engine::list_unopened_devices(own);
   } catch (const core::Error& error) {
     throw engine::driver_error(driver, error);
   }

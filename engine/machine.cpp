@@ -1,4 +1,6 @@
 // What this machine offers: its folders, its name and its devices.
+#include "engine/machine.hpp"
+
 #include <algorithm>
 #include <array>
 #include <climits>
@@ -8,7 +10,6 @@
 
 #include "core/environment.hpp"
 #include "core/error.hpp"
-#include "engine/engine.hpp"
 #include "engine/runner/runner.hpp"
 
 namespace vkdyno::engine {
@@ -35,6 +36,25 @@ core::Device with_build(const Setup& setup, std::optional<Runner>& runner, core:
   }
 }
 
+std::vector<core::Device> offered(const Setup& setup, std::optional<Runner>& runner) {
+  std::vector<core::Device> found;
+  try {
+    found = runner.emplace(setup, std::stop_token()).devices();
+  } catch (const core::Error& error) {
+    if (error.kind() == core::ErrorKind::unavailable) throw;
+    throw core::Error(core::ErrorKind::unavailable,
+                      std::string("while loading the Vulkan drivers: ") + error.what());
+  }
+  std::vector<core::Device> devices;
+  for (const core::Device& device : found) {
+    // Two drivers may offer one card. The loader's first is used.
+    if (std::ranges::find(devices, device.key, &core::Device::key) != devices.end()) continue;
+    devices.push_back(device);
+  }
+  std::ranges::stable_sort(devices, {}, &core::Device::type);
+  return devices;
+}
+
 }  // namespace
 
 Setup default_setup() {
@@ -48,23 +68,15 @@ Setup default_setup() {
           .locks = locks.empty() ? "/tmp" : locks};
 }
 
+std::vector<core::Device> list_unopened_devices(const Setup& setup) {
+  std::optional<Runner> runner;
+  return offered(setup, runner);
+}
+
 std::vector<core::Device> list_devices(const Setup& setup) {
   std::optional<Runner> runner;
-  std::vector<core::Device> found;
-  try {
-    found = runner.emplace(setup, std::stop_token()).devices();
-  } catch (const core::Error& error) {
-    if (error.kind() == core::ErrorKind::unavailable) throw;
-    throw core::Error(core::ErrorKind::unavailable,
-                      std::string("while loading the Vulkan drivers: ") + error.what());
-  }
-  std::vector<core::Device> devices;
-  for (const core::Device& device : found) {
-    // Two drivers may offer one card. The loader's first is used.
-    if (std::ranges::find(devices, device.key, &core::Device::key) != devices.end()) continue;
-    devices.push_back(with_build(setup, runner, device));
-  }
-  std::ranges::stable_sort(devices, {}, &core::Device::type);
+  std::vector<core::Device> devices = offered(setup, runner);
+  for (core::Device& device : devices) device = with_build(setup, runner, device);
   return devices;
 }
 
