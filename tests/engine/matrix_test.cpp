@@ -44,7 +44,8 @@ TEST_CASE_FIXTURE(Checking, "a matrix kernel that drops or repeats work fails") 
   check_caught({"matrix/convert", "matrix/convert{from=i8,to=u8,use=a}"}, "i < iterations",
                "i < 1");
   check_caught({"matrix/convert{source=constant}"}, "FROM(CONSTANT)", "FROM(int(CONSTANT))");
-  check_caught({"matrix/gemm", "matrix/gemm{sum_type=f16}"}, "slice <= last", "slice < last");
+  check_caught({"matrix/gemm", "matrix/gemm{sum_type=f16}", "matrix/gemm{b_layout=columns}"},
+               "slice < slices", "slice + 1 < slices");
 }
 
 TEST_CASE_FIXTURE(Checking, "every conversion that lavapipe's types allow is verified") {

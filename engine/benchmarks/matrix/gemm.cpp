@@ -32,6 +32,7 @@ struct Tiling {
   std::uint32_t tile_n;
   std::uint32_t part_m;
   std::uint32_t part_n;
+  bool in_halves = false;  ///< It needs B by rows.
 
   std::uint32_t subgroups() const { return tile_m / part_m * (tile_n / part_n); }
 
@@ -41,30 +42,36 @@ struct Tiling {
     const std::uint32_t invocations =
         subgroups() * static_cast<std::uint32_t>(device.device.subgroup_size);
     const std::uint32_t at_once = 8 * invocations;
+    const std::uint32_t parts = in_halves ? 2 : 1;
     const bool moves_evenly = at_once % tile_k == 0 && at_once % tile_n == 0 &&
-                              tile_m * tile_k % at_once == 0 && tile_n * tile_k % at_once == 0;
+                              tile_m * tile_k % at_once == 0 &&
+                              tile_n * tile_k / parts % at_once == 0;
     const bool multiplies_evenly = part_m % shape.m == 0 && part_n % shape.n == 0 &&
                                    shape.n % 8 == 0 && shape.k % 8 == 0 && tile_k <= tile_n;
+    const std::uint32_t shared_bytes =
+        tile_m * (parts * 2 * tile_k + 16) + tile_n * (2 * tile_k + 16);
     return moves_evenly && multiplies_evenly && invocations <= device.max_workgroup_size &&
-           (tile_m + tile_n) * (2 * tile_k + 16) <= device.max_shared_bytes;
+           shared_bytes <= device.max_shared_bytes;
   }
 };
 
 /// The fastest first.
 std::vector<Tiling> tilings(const DeviceInfo& device, const Component& sum) {
   // A CPU device takes long to compile each product.
-  if (device.is_cpu()) return {{16, 32, 8, 16}, {32, 32, 16, 16}};
-  std::vector<Tiling> all{{128, 256, 64, 64}, {128, 128, 64, 64}, {64, 64, 32, 32}};
+  if (device.is_cpu()) return {{16, 32, 8, 16, true}, {16, 32, 8, 16}, {32, 32, 16, 16}};
+  std::vector<Tiling> all{
+      {128, 256, 64, 64, true}, {128, 256, 64, 64}, {128, 128, 64, 64}, {64, 64, 32, 32}};
   // Narrow sums leave registers for a larger tile.
   if (sum.bytes == 2) all.insert(all.begin(), {256, 256, 128, 64});
   return all;
 }
 
-Kernel subgroup_kernel(const Builder& builder, const Component& sum) {
+Kernel subgroup_kernel(const Builder& builder, const Component& sum, bool b_by_rows) {
   const DeviceInfo& device = builder.device();
   std::vector<MatrixShape> shapes = device.matrix_shapes;
   std::ranges::stable_sort(shapes, std::greater{}, volume);
   for (const Tiling& tiling : tilings(device, sum)) {
+    if (tiling.in_halves && !b_by_rows) continue;
     for (const MatrixShape& shape : shapes) {
       if (!multiplies_f16(shape, sum) || !tiling.suits(device, shape)) continue;
       Kernel kernel{"matrix/gemm_subgroup.comp", tiling.tile_m, tiling.tile_n, 2 * shape.k,
@@ -75,6 +82,7 @@ Kernel subgroup_kernel(const Builder& builder, const Component& sum) {
                                       {"PART_M", tiling.part_m},
                                       {"PART_N", tiling.part_n},
                                       {"SUM_BYTES", sum.bytes}});
+      kernel.defines["IN_HALVES"] = tiling.in_halves ? "true" : "false";
       return kernel;
     }
   }
@@ -120,9 +128,9 @@ void plan_gemm(Builder& builder, const Arguments& arguments) {
       static_cast<std::uint32_t>(arguments.has("size") ? arguments.number("size") : usual);
   const std::uint32_t elements = size * size;
   const Component& sum = component(arguments.text("sum_type"));
-  Kernel kernel = arguments.text("scope") == "subgroup" ? subgroup_kernel(builder, sum)
-                                                        : workgroup_kernel(builder, sum, size);
   const bool b_by_rows = arguments.text("b_layout") == "rows";
+  Kernel kernel = arguments.text("scope") == "subgroup" ? subgroup_kernel(builder, sum, b_by_rows)
+                                                        : workgroup_kernel(builder, sum, size);
   kernel.defines["B_BY_ROWS"] = b_by_rows ? "true" : "false";
   define_component(builder, kernel.defines, "SUM_TYPE", sum);
   define_numbers(kernel.defines, {{"SIZE", size},
@@ -166,6 +174,7 @@ void add_matrix_gemm(Benchmarks& all) {
       .name = "matrix/gemm",
       .summary = "A tiled product of square f16 matrices of random numbers. A and the result are "
                  "stored by rows.",
+      .definition = 2,
       .params = {power_of_two("size", "The matrices' side. Without it, 4096, or 256 on a CPU.", 256,
                               8192, std::nullopt),
                  choice("sum_type", "The type of the sums and the result.", {"f32", "f16"}),
