@@ -9,12 +9,15 @@ layout(binding = 0) writeonly buffer Results { uint results[]; };
 layout(binding = 1) writeonly buffer Stored { uint stored[]; };
 layout(push_constant) uniform Push { uint iterations, lanes_taken, always, never; };
 
+// Stores to a buffer would bound the rate, and make it hang on where that buffer lies.
+shared uint slots[GROUP_SIZE];
+
 // Long enough that a compiler jumps over it. A few instructions would be predicated instead.
 #define CHANGE(x) TIMES_4(x = (x ^ x >> 15) * 0x85EBCA6Bu; x = (x ^ x >> 15) * 0x85EBCA6Bu;)
 #ifdef SELECT
 #define DECIDE { uint changed = x; CHANGE(changed) x = mix(x, changed, x > limit); }
 #else
-#define DECIDE [[dont_flatten]] if (x > limit) { CHANGE(x) stored[invocation] = x; }
+#define DECIDE [[dont_flatten]] if (x > limit) { CHANGE(x) slots[gl_LocalInvocationID.x] = x; }
 #endif
 
 void main() {
@@ -23,10 +26,15 @@ void main() {
   // Scattered, so that small subgroups diverge too.
   uint limit = seed * 13 % SEEDS < lanes_taken ? always : never;
   uint x = random_word(seed);
+  slots[gl_LocalInvocationID.x] = 0;
   START_CYCLES
   for (uint i = 0; i < iterations; ++i) {
     TIMES_64(x = x * 0x2C9277B5u + 1; DECIDE)
   }
   STOP_CYCLES
   results[invocation] = x;
+#ifndef SELECT
+  barrier();
+  stored[invocation] = slots[gl_LocalInvocationID.x];
+#endif
 }

@@ -8,7 +8,7 @@ constexpr std::uint32_t lanes = 32;
 
 struct Ending {
   std::uint32_t x = 0;
-  std::uint32_t stored = poison;
+  std::uint32_t stored = 0;
 };
 
 Ending follow(std::uint32_t seed, std::uint32_t limit, std::uint32_t iterations) {
@@ -61,8 +61,9 @@ void add_branch_condition(Benchmarks& all) {
   const std::vector<core::Scalar> modes{"throughput", "latency"};
   all.push_back({
       .name = "branch/if",
-      .summary = "A multiply-add, then a branch round 24 more operations and a store, which "
-                 "keeps it from becoming a select. All that is counted as one operation.",
+      .summary = "A multiply-add, then a branch round 24 more operations and a store to shared "
+                 "memory, which keeps it from becoming a select. All that is one operation.",
+      .definition = 2,
       .params = params,
       .metrics = mode_metrics("OP/s"),
       .suites = {{"full", {{"taken", {0, 3, 50, 100}}, {"mode", modes}}}},
