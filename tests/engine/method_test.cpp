@@ -66,8 +66,10 @@ TEST_CASE("an interruption of most of a round's few samples does not move the ro
   int in_round = 0;
   card.on_open = [&](int) { in_round = 0; };
   card.on_dispatch = [&](const std::string& program, double& ns) {
+    if (program != "work") return;
+    ++in_round;
     // The warm-up and the first sample escape it.
-    if (program == "work" && card.opened == 4 && ++in_round > 2 && in_round <= 4) ns *= 1.3;
+    if (card.opened == 4 && in_round > 2 && in_round <= 4) ns *= 1.3;
   };
   const core::Result result = card.run({fake_task("work", 1.3e6)}).results.at(0);
   REQUIRE(result.rounds.size() == 5);
