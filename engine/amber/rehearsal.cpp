@@ -126,13 +126,7 @@ class Rehearsal {
 
   Bytes read(const std::vector<Range>& ranges) {
     flush();
-    Bytes bytes = gpu_.read(slot_, ranges);
-    std::uint64_t size = 0;
-    for (const Range& range : ranges) size += range.size;
-    if (bytes.size() != size) {
-      throw core::Error(core::ErrorKind::failed, "the output came back cut short");
-    }
-    return bytes;
+    return gpu_.read(slot_, ranges);
   }
 
   void flush() {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "engine/measure/timer.hpp"
+#include "stats/estimate.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -83,7 +83,7 @@ double ClockGuard::apply_load(Sampler& sampler) {
                                   "passed under full load: its period is wrong",
                                   100 * busiest));
   }
-  return median(at_level);
+  return stats::median(at_level);
 }
 
 }  // namespace vkdyno::engine

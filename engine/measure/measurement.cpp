@@ -11,8 +11,8 @@
 #include "core/hash.hpp"
 #include "engine/measure/scrutiny.hpp"
 #include "engine/measure/sizing.hpp"
-#include "engine/measure/timer.hpp"
 #include "engine/process/wire.hpp"
+#include "stats/estimate.hpp"
 #include "stats/stopping.hpp"
 
 namespace vkdyno::engine {
@@ -66,7 +66,7 @@ bool Measurement::run_round(Sampler& sampler, ClockGuard& guard, std::mt19937_64
   }
   std::optional<Subject> subject = begin_round(sampler, guard, random);
   const auto round = subject ? sample(sampler, guard, *subject) : std::nullopt;
-  return round && end_round(sampler, *subject, *round, median(round->samples.ns), random);
+  return round && end_round(sampler, *subject, *round, stats::median(round->samples.ns), random);
 }
 
 std::optional<Subject> Measurement::begin_round(Sampler& sampler, ClockGuard& guard,
@@ -253,7 +253,7 @@ void Measurement::add_estimate(core::Result& result, const std::vector<double>& 
   result.rounds = rounds;
   result.adaptive = !spec_.rounds;
   result.size = plan_.sizes ? size_ : 0;
-  if (!references_ns_.empty()) result.clock_reference_ns = median(references_ns_);
+  if (!references_ns_.empty()) result.clock_reference_ns = stats::median(references_ns_);
   if (!throttlings_.empty()) {
     result.warnings.push_back(std::format(
         "the device throttled in {} of {} rounds: the reference kernel took up to {:.0f}% longer",

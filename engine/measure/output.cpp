@@ -22,13 +22,7 @@ constexpr std::size_t word_bytes = sizeof(std::uint32_t);
 }  // namespace
 
 Bytes Output::read(const std::vector<Range>& places) {
-  std::uint64_t size = 0;
-  for (const Range& place : places) size += place.size;
-  Bytes bytes = gpu_.read(slot_, places);
-  if (bytes.size() != size) {
-    throw core::Error(core::ErrorKind::failed, "the output came back cut short");
-  }
-  return bytes;
+  return gpu_.read(slot_, places);
 }
 
 std::vector<std::uint32_t> Output::words(const Range& range) {

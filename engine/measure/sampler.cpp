@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "engine/measure/timer.hpp"
+#include "stats/estimate.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -78,7 +79,7 @@ Samples Sampler::round(const Variant& variant, std::size_t count) {
   Samples samples = take(count);
   // A CPU device is disturbed all the time.
   if (count < few_samples && !gpu_.info().is_cpu() &&
-      median(samples.ns) > disturbed * fastest(samples.ns)) {
+      stats::median(samples.ns) > disturbed * fastest(samples.ns)) {
     const Samples more = take(2 * count);
     samples.ns.insert(samples.ns.end(), more.ns.begin(), more.ns.end());
     samples.clock->after_ns = more.clock->after_ns;

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "engine/measure/timer.hpp"
+#include "stats/estimate.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -78,20 +78,20 @@ Scaling check_scaling(Sampler& sampler, const Variant& variant, std::mt19937_64&
     pairs.take(sampler, variant, random);
     const auto ratios = pairs.sorted_ratios();
     const auto found = [&](Scaling::Verdict verdict) {
-      return Scaling{verdict, median(ratios), std::ranges::min(pairs.single)};
+      return Scaling{verdict, stats::median(ratios), std::ranges::min(pairs.single)};
     };
     const bool fastest_agree = near_two(pairs.ratio_of_fastest());
     // A few pairs are enough only when they all agree closely.
-    const bool pairs_agree =
-        ratios.size() < 9 ? ratios.front() > 1.9 && ratios.back() < 2.1 : near_two(median(ratios));
+    const bool pairs_agree = ratios.size() < 9 ? ratios.front() > 1.9 && ratios.back() < 2.1
+                                               : near_two(stats::median(ratios));
     if (fastest_agree && pairs_agree) return found(Scaling::confirmed);
     // A busy host's scheduler interrupts the longer sample more, and may never let it run through.
-    const bool excused = sampler.gpu().info().is_cpu() && median(ratios) > 2;
+    const bool excused = sampler.gpu().info().is_cpu() && stats::median(ratios) > 2;
     if (!fastest_agree && clearly_not_two(ratios) && !excused) return found(Scaling::refuted);
     if (ratios.size() < max_pairs) continue;
     // Work that was folded away flatters the device, so it gets no benefit of the doubt.
-    const bool flatters =
-        !fastest_agree && !pairs_agree && std::max(median(ratios), pairs.ratio_of_fastest()) < 2;
+    const bool flatters = !fastest_agree && !pairs_agree &&
+                          std::max(stats::median(ratios), pairs.ratio_of_fastest()) < 2;
     return found(flatters ? Scaling::refuted : Scaling::open);
   }
 }
@@ -138,7 +138,8 @@ Sizing choose_size(Sampler& sampler, ClockGuard& guard, Subject& subject,
     }
     const double target = subject.plan->stretch * target_ns(sampler);
     if (earlier && std::cmp_greater_equal(*earlier, range.min) &&
-        std::cmp_less_equal(*earlier, range.max)) {
+        std::cmp_less_equal(*earlier, range.max) &&
+        std::has_single_bit(static_cast<std::uint32_t>(*earlier))) {
       const Variant kept = resized(variant, static_cast<std::uint32_t>(*earlier));
       if (kept.expected_ns >= target / 4 && kept.expected_ns <= 8 * target) variant = kept;
     }

@@ -5,14 +5,11 @@
 #include <vector>
 
 #include "engine/gpu/gpu.hpp"
-#include "stats/estimate.hpp"
 
 namespace vkdyno::engine {
 
 /// The nanoseconds of each of a submission's timed spans. The counter may wrap at its valid bits.
 /// Throws `failed` when it runs backwards, or claims more time than the host saw pass.
 std::vector<double> span_times(const DeviceInfo& info, const Timing& timing, std::size_t spans);
-
-using stats::median;
 
 }  // namespace vkdyno::engine

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "core/error.hpp"
 #include "core/hash.hpp"
 #include "engine/process/wire.hpp"
 #include "engine/runner/requests.hpp"
@@ -69,7 +70,13 @@ Build Runner::build(const BuildRequest& request) {
 }
 
 Bytes Runner::read(Slot slot, const std::vector<Range>& ranges) {
-  return call(child_, request::Read{slot, ranges});
+  Bytes bytes = call(child_, request::Read{slot, ranges});
+  std::uint64_t size = 0;
+  for (const Range& range : ranges) size += range.size;
+  if (bytes.size() != size) {
+    throw core::Error(core::ErrorKind::failed, "the output came back cut short");
+  }
+  return bytes;
 }
 
 }  // namespace vkdyno::engine

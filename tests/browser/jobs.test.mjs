@@ -46,16 +46,16 @@ test("a pasted shader's compile error shows at its line", async () => {
   assert.match(await page.getByLabel("Source").inputValue(), /nowhere/);
 });
 
-test("an edited job keeps its driver, variant and mode", async () => {
-  const request = { benchmarks: ["quick"], driver: "nightly", variant: "aco", mode: "check" };
-  const { id } = await site.api("POST", "/jobs", request);
+test("an edited job keeps its settings", async () => {
+  const settings = { driver: "nightly", variant: "aco", mode: "check", priority: 3, budget_s: 7 };
+  const { id } = await site.api("POST", "/jobs", { benchmarks: ["quick"], ...settings });
   await site.api("POST", `/jobs/${id}/cancel`);
   await site.open(`/jobs/${id}`);
   await site.click("link", "Edit as a new job");
   await site.click("button", "Submit");
   await site.click("button", "Cancel");
-  const { driver, variant, mode } = (await site.api("GET", `/jobs/${id + 1}`)).request;
-  assert.deepEqual([driver, variant, mode], ["nightly", "aco", "check"]);
+  const { request } = await site.api("GET", `/jobs/${id + 1}`);
+  assert.deepEqual({ ...request, ...settings }, request);
 });
 
 test("a pasted Amber script's error shows at its line", async () => {

@@ -83,6 +83,7 @@ TEST_CASE("a series keeps its size while that is safe") {
   CHECK(measure(card, {}, {{"work", 256}}).size == 256);
   CHECK(measure(card, {}, {{"work", 2048}}).size == 2048);
   CHECK(measure(card, {}, {{"work", 2}}).size == 512);
+  CHECK(measure(card, {}, {{"work", 600}}).size == 512);
   CHECK(measure(card, {}, {{"work", 1 << 20}}).size == 512);
 }
 

@@ -112,6 +112,7 @@ function Form({ earlier }: { earlier: JobRequest }): VNode {
     const source = String(new FormData(event.currentTarget as HTMLFormElement).get("source"));
     const benchmarks = worksOf(kind, form, source, work);
     const { project, commit, device, driver, variant } = form;
+    const { aside, require, priority, precision, budget_s, rounds } = earlier;
     await submitJob({
       project: project || null,
       commit: commit || null,
@@ -119,7 +120,10 @@ function Form({ earlier }: { earlier: JobRequest }): VNode {
       driver,
       variant,
       mode,
-      aside: earlier.aside,
+      aside,
+      require,
+      priority,
+      ...(mode === (earlier.mode ?? "measure") && { precision, budget_s, rounds }),
       benchmarks,
     }).catch((error: unknown) => setRefusal({ error: messageOf(error), work: benchmarks[0] }));
   };
