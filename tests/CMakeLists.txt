@@ -19,7 +19,9 @@ set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS 
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "VKDYNO_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";VKDYNO_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 
+set(test_seconds 600)
 if(VKDYNO_SANITIZE)
+  set(test_seconds 1800)
   set(test_launcher "${PROJECT_SOURCE_DIR}/tools/sanitized")
 endif()
 
@@ -46,7 +48,7 @@ function(vkdyno_suite)
     set(locks "${CMAKE_CURRENT_BINARY_DIR}/locks/${name}")
     file(MAKE_DIRECTORY "${locks}")
     set_tests_properties(${folder}/${name} PROPERTIES
-      TIMEOUT 600
+      TIMEOUT ${test_seconds}
       SKIP_REGULAR_EXPRESSION "test cases: +0 [|]"
       ENVIRONMENT "${environment};VKDYNO_LOCK_DIR=${locks}")
   endforeach()

@@ -27,7 +27,8 @@ namespace {
 /// A few lines of macros can ask for any amount of memory or time. Processor time is counted, so
 /// that a busy host refuses no more than an idle one.
 void limit_this_shader() {
-#ifndef __SANITIZE_ADDRESS__
+  // A sanitizer's shadow memory alone is past the limit.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
   constexpr rlimit memory{2UL << 30U, 2UL << 30U};
   setrlimit(RLIMIT_DATA, &memory);
 #endif
