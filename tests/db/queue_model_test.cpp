@@ -176,8 +176,9 @@ class ModelledFarm : Farm {
 
   void cancel() {
     if (model_.empty()) return;
-    auto& [id, one] =
-        *std::next(model_.rbegin(), std::ptrdiff_t(below(std::min(model_.size(), 6UL))));
+    const auto age = static_cast<std::ptrdiff_t>(below(std::min(model_.size(), 6UL)));
+    const std::int64_t id = std::next(model_.rbegin(), age)->first;
+    ModelJob& one = model_.at(id);
     if (one.state == JobState::succeeded || one.state == JobState::failed) {
       REQUIRE(error_of([&] { db::cancel_job(c, id); }).kind() == core::ErrorKind::conflict);
       return;

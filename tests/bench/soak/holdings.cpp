@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 template <class Iterator>
-double count(Iterator first) {
+double count(const Iterator& first) {
   return static_cast<double>(std::distance(first, Iterator()));
 }
 
