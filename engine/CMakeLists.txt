@@ -31,8 +31,8 @@ endforeach()
 # The parent's side, which loads neither Vulkan nor glslang.
 vkdyno_library(engine
   SOURCES *.cpp measure/*.cpp benchmarks/*.cpp benchmarks/*/*.cpp compiler/cache.cpp
-          compiler/compiler.cpp process/child.cpp runner/runner.cpp kernel/*.cpp spirv/*.cpp
-          amber/*.cpp amber/*/*.cpp statistics/*.cpp
+          compiler/compiler.cpp process/child.cpp runner/runner.cpp runner/runners.cpp
+          kernel/*.cpp spirv/*.cpp amber/*.cpp amber/*/*.cpp statistics/*.cpp
   PUBLIC vkdyno_core vkdyno_stats PRIVATE vkdyno_channel PNG::PNG)
 target_include_directories(vkdyno_engine SYSTEM PUBLIC ${SPIRV_INCLUDE_DIR})
 add_dependencies(vkdyno_engine vkdyno-runner vkdyno-compiler)

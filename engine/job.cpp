@@ -13,7 +13,7 @@
 #include "engine/compiler/compiler.hpp"
 #include "engine/drivers.hpp"
 #include "engine/measure/rounds.hpp"
-#include "engine/runner/runner.hpp"
+#include "engine/runner/runners.hpp"
 #include "engine/statistics/compile_mode.hpp"
 #include "engine/statistics/totals.hpp"
 #include "engine/tasks.hpp"
@@ -28,38 +28,6 @@ std::filesystem::path lock_file(const Setup& setup, std::string key) {
   return setup.locks / std::format("vkdyno-{}.lock", key);
 }
 
-/// Hands out one fresh runner after another. Starting and ending them is most of a short job's
-/// time, so on a GPU three overlap: while this one opens the device, the last one ends and the next
-/// loads its drivers. Each of those disturbs samples in flight, so all are over before it measures.
-class Runners {
- public:
-  Runners(const Setup& setup, const core::Device& device, const std::stop_token& stop)
-      : setup_(setup), device_(device), stop_(stop) {}
-  Runners(const Runners&) = delete;
-  Runners& operator=(const Runners&) = delete;
-  ~Runners() {
-    if (current_) current_->dismiss();
-  }
-
-  Gpu& fresh() {
-    const auto last = std::exchange(current_, next_ ? std::move(next_) : start());
-    if (last) last->dismiss();
-    if (device_.type != core::DeviceType::cpu) next_ = start();
-    current_->open(device_);
-    if (next_) next_->devices();
-    return *current_;
-  }
-
- private:
-  std::unique_ptr<Runner> start() { return std::make_unique<Runner>(setup_, stop_); }
-
-  const Setup& setup_;
-  const core::Device& device_;
-  const std::stop_token& stop_;
-  std::unique_ptr<Runner> current_;
-  std::unique_ptr<Runner> next_;
-};
-
 /// The device under one driver: a named build, or the system's.
 class DriverRig {
  public:
@@ -69,7 +37,8 @@ class DriverRig {
         device_(std::move(device)),
         runners_(setup_, device_, stop),
         rig_{[this]() -> Gpu& { return fresh(); },
-             [&compiler](const Shader& shader) { return compiler.compile(shader); }} {
+             [&compiler](const Shader& shader) { return compiler.compile(shader); },
+             std::bind_front(&Runners::stock_up, &runners_)} {
     if (!driver.empty()) device_.driver.reset();
   }
 

@@ -73,6 +73,12 @@ class Gpu {
   /// The ranges' contents, end to end.
   virtual Bytes read(Slot slot, const std::vector<Range>& ranges) = 0;
   virtual Build build(const BuildRequest& request) = 0;
+
+  /// The driver's pipeline cache of what load() has compiled. Empty unless it has grown since this
+  /// or reuse() was last called.
+  virtual Bytes compiled() { return {}; }
+  /// Spares load() what another of this driver's devices has compiled. It comes before any load().
+  virtual void reuse(const Bytes& /*compiled*/) {}
 };
 
 /// The devices of the drivers that one process has loaded.

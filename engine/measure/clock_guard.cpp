@@ -28,7 +28,7 @@ constexpr core::Seconds burst_length = 5ms;
 
 ClockGuard::Guarded ClockGuard::run(Sampler& sampler, core::FunctionRef<Samples()> take) {
   if (sampler.gpu().info().is_cpu()) return {take()};
-  if (!sustained_ns_) sustained_ns_ = attainable_ns_ = apply_load(sampler);
+  if (!sustained_ns_) meanwhile_([&] { sustained_ns_ = attainable_ns_ = apply_load(sampler); });
 
   for (int redos = 0;; ++redos) {
     Guarded guarded{take()};

@@ -3,6 +3,7 @@
 // load. It learns that time anew in each job, so that a slower compiler is not taken for a clock.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "core/function_ref.hpp"
@@ -18,6 +19,11 @@ class ClockGuard {
     std::optional<double> throttling;
   };
 
+  /// Runs the function that it is given. The first load goes through it, and leaves the host idle.
+  using Meanwhile = std::function<void(core::FunctionRef<void()>)>;
+
+  explicit ClockGuard(Meanwhile meanwhile) : meanwhile_(std::move(meanwhile)) {}
+
   /// Takes samples, and takes them again, twice at most, if more load then makes the reference
   /// clearly faster. Throws `failed` when the clock will not stay up. On a CPU it just takes them.
   Guarded run(Sampler& sampler, core::FunctionRef<Samples()> take);
@@ -25,6 +31,7 @@ class ClockGuard {
  private:
   double apply_load(Sampler& sampler);
 
+  Meanwhile meanwhile_;
   std::optional<double> sustained_ns_;
   double attainable_ns_ = 0;  ///< What load last achieved. Heat can make it worse over a job.
 };

@@ -66,7 +66,10 @@ bool Measurement::run_round(Sampler& sampler, ClockGuard& guard, std::mt19937_64
   }
   std::optional<Subject> subject = begin_round(sampler, guard, random);
   const auto round = subject ? sample(sampler, guard, *subject) : std::nullopt;
-  return round && end_round(sampler, *subject, *round, stats::median(round->samples.ns), random);
+  if (!round) return false;
+  const std::vector<double>& times = round->samples.ns;
+  const double ns = plan_.takes_fastest ? std::ranges::min(times) : stats::median(times);
+  return end_round(sampler, *subject, *round, ns, random);
 }
 
 std::optional<Subject> Measurement::begin_round(Sampler& sampler, ClockGuard& guard,
@@ -170,6 +173,7 @@ void Measurement::calibrate(Sampler& sampler, ClockGuard& guard, Subject& subjec
   expected_ns_ = variant.expected_ns;
   const double affordable = 8 * target_ns(sampler) / std::max(expected_ns_, 1.0);
   samples_per_round_ = static_cast<std::size_t>(std::clamp(affordable, 3.0, 31.0)) | 1U;
+  if (plan_.samples && !sampler.gpu().info().is_cpu()) samples_per_round_ = *plan_.samples;
   if (task_.own) scrutinize_time(expected_ns_, sampler.empty_ns(), plan_);
   if (in_doubt) {
     common_.warnings.emplace_back("the device was too noisy to confirm that time follows the work");

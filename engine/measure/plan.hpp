@@ -42,7 +42,7 @@ struct SizeRange {
 /// What one round found.
 struct Reading {
   double work = 0;
-  double seconds = 0;                      ///< The median sample.
+  double seconds = 0;                      ///< Of the sample that stands for it.
   std::map<std::string, double> observed;  ///< What the plan's observers found.
 };
 
@@ -71,6 +71,10 @@ struct Plan {
   Cache cache = Cache::warm;
   Stopwatch stopwatch = Stopwatch::device;
   bool polled = false;  ///< For a round trip. See Span::polled.
+  /// On a GPU, the samples of a round, for a plan that needs more than would fit the usual time.
+  std::optional<std::size_t> samples;
+  /// A round's value is its fastest sample, in place of the median. For what others' traffic slows.
+  bool takes_fastest = false;
   /// Rounds stop at this relative precision even if the job asks for a finer one.
   double precision_floor = 0;
   /// Without it the size is always 1, and there is no calibration and no scaling check.

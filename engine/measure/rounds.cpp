@@ -9,6 +9,7 @@
 #include "engine/measure/lineup.hpp"
 #include "engine/measure/precompile.hpp"
 #include "engine/process/child.hpp"
+#include "stats/stopping.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -38,8 +39,10 @@ class RoundLoop {
   RoundLoop(std::span<const Entry> entries, const core::JobSpec& spec, const core::Sizes& sizes,
             const ProgressSink& on_progress)
       : entries_(entries), spec_(spec), on_progress_(on_progress) {
+    const int rounds = spec.rounds.value_or(stats::StoppingRule::min_rounds);
     for (const Entry& entry : entries) {
-      if (stations_.empty() || entry.rig != entries[0].rig) stations_.emplace_back(*entry.rig);
+      if (stations_.empty() || entry.rig != entries[0].rig)
+        stations_.emplace_back(*entry.rig, rounds);
       std::vector<Entrant>& side = sides_.emplace_back();
       for (const Task& task : entry.tasks) {
         const auto earlier = sizes.find(core::case_label(task.benchmark, task.params));
@@ -145,8 +148,7 @@ class RoundLoop {
   void run_round(std::vector<Lineup*> pending) {
     ++progress_.round;
     progress_.done = progress_.total - static_cast<int>(pending.size());
-    // Two runners are alive at a time, and NVIDIA's driver gives each a cache of its own.
-    if (progress_.round <= 2) {
+    if (progress_.round == 1) {
       for (const std::vector<Entrant>& side : sides_) fill_driver_cache(side);
     }
     std::ranges::shuffle(pending, random_);

@@ -16,6 +16,10 @@ constexpr std::size_t reference_runs = 3;
 /// Far below any watchdog.
 constexpr double longest_submission_ns = 200e6;
 
+/// Where so many samples agree this closely, more would not move their median.
+constexpr std::size_t least_samples = 3;
+constexpr double steady = 1.002;
+
 /// Another process's turn on the device may hit most of so few samples, and slows them this much.
 constexpr std::size_t few_samples = 9;
 constexpr double disturbed = 1.03;
@@ -76,13 +80,19 @@ Samples Sampler::round(const Variant& variant, std::size_t count) {
     samples.ns.erase(samples.ns.begin());
     return samples;
   };
-  Samples samples = take(count);
   // A CPU device is disturbed all the time.
-  if (count < few_samples && !gpu_.info().is_cpu() &&
-      stats::median(samples.ns) > disturbed * fastest(samples.ns)) {
-    const Samples more = take(2 * count);
+  if (gpu_.info().is_cpu()) return take(count);
+
+  Samples samples = take(least_samples);
+  const auto add = [&](std::size_t counted) {
+    const Samples more = take(counted);
     samples.ns.insert(samples.ns.end(), more.ns.begin(), more.ns.end());
     samples.clock->after_ns = more.clock->after_ns;
+  };
+  if (std::ranges::max(samples.ns) <= steady * fastest(samples.ns)) return samples;
+  if (count > least_samples) add(count - least_samples);
+  if (count < few_samples && stats::median(samples.ns) > disturbed * fastest(samples.ns)) {
+    add(2 * count);
   }
   return samples;
 }

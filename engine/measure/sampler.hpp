@@ -57,8 +57,8 @@ class Sampler {
   /// One sample of each variant, in order, in as few submissions as is safe.
   Samples sample(std::span<const Variant> order);
 
-  /// A warm-up, and then this many samples. Where those are few and most of them were disturbed, it
-  /// takes twice as many again: one stray round would take dozens of others to outweigh.
+  /// A warm-up, and then this many samples, or just three if those agree. Where they are few and
+  /// mostly disturbed, it takes twice as many again: a stray round takes dozens to outweigh.
   Samples round(const Variant& variant, std::size_t count);
 
   /// The time of a dispatch that does nothing.

@@ -1,8 +1,21 @@
 #include "engine/measure/station.hpp"
 
+#include <algorithm>
+
 #include "core/error.hpp"
 
 namespace vkdyno::engine {
+namespace {
+
+/// Opening more would outlast the clock guard's first load.
+constexpr int most_spares = 3;
+
+}  // namespace
+
+Station::Station(const Rig& rig, int rounds)
+    : rig_(rig),
+      guard_(std::bind_front(rig.stock_up,
+                             static_cast<std::size_t>(std::min(rounds - 1, most_spares)))) {}
 
 Sampler& Station::sampler() {
   if (sampler_) return *sampler_;

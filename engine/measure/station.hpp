@@ -15,13 +15,16 @@ struct Rig {
   /// A device that nothing has run on. It is valid until the next call.
   std::function<Gpu&()> fresh_gpu;
   Compile compile;
+  /// Gets this many fresh devices ready while some work runs that it may disturb.
+  std::function<void(std::size_t, core::FunctionRef<void()>)> stock_up;
 };
 
 /// A rig in use, with what is learnt of it over a job. Each driver compiles the reference kernel in
 /// its own way, so each has its own clock guard.
 class Station {
  public:
-  explicit Station(const Rig& rig) : rig_(rig) {}
+  /// `rounds` are sure to be run.
+  Station(const Rig& rig, int rounds);
 
   /// On the device in use, or on a fresh one after release().
   Sampler& sampler();

@@ -19,8 +19,13 @@ struct Read {
   Slot slot = 0;
   std::vector<Range> ranges;
 };
+struct Compiled {};
+struct Reuse {
+  Bytes compiled;
+};
 
 /// A workload asks to be loaded, and a batch to be submitted.
-using Any = std::variant<Devices, Open, Workload, Unload, Batch, Read, BuildRequest>;
+using Any =
+    std::variant<Devices, Open, Workload, Unload, Batch, Read, BuildRequest, Compiled, Reuse>;
 
 }  // namespace vkdyno::engine::request

@@ -6,23 +6,22 @@
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "engine/process/wire.hpp"
-#include "engine/runner/requests.hpp"
 
 namespace vkdyno::engine {
-namespace {
-
-std::string call(Child& child, const request::Any& request) {
-  child.send(wire::encode(request));
-  return child.receive();
-}
-
-}  // namespace
 
 Runner::Runner(const Setup& setup, const std::stop_token& stop)
     : child_(setup.runner, "runner", setup, stop),
       host_(setup.host),
       driver_settings_(setup.driver.settings) {
   child_.send(wire::encode(request::Any(request::Devices{})));
+}
+
+std::string Runner::call(const request::Any& request) {
+  has_failed_ = true;
+  child_.send(wire::encode(request));
+  std::string reply = child_.receive();
+  has_failed_ = false;
+  return reply;
 }
 
 const std::vector<core::Device>& Runner::devices() {
@@ -45,7 +44,7 @@ void Runner::open(const core::Device& device) {
                                   device.driver ? "no longer there" : "not one that it offers"));
   }
   const auto index = static_cast<std::size_t>(found - present.begin());
-  info_ = wire::decode<DeviceInfo>(call(child_, request::Open{index}));
+  info_ = wire::decode<DeviceInfo>(call(request::Open{index}));
   info_.device.id = device.id;
   info_.device.host = host_;
   // Hashed here, so that runners need not load OpenSSL.
@@ -54,23 +53,31 @@ void Runner::open(const core::Device& device) {
 }
 
 Slot Runner::load(const Workload& workload) {
-  return wire::decode<Slot>(call(child_, workload));
+  return wire::decode<Slot>(call(workload));
 }
 
 void Runner::unload(Slot slot) {
-  call(child_, request::Unload{slot});
+  call(request::Unload{slot});
 }
 
 Timing Runner::submit(const Batch& batch) {
-  return wire::decode<Timing>(call(child_, batch));
+  return wire::decode<Timing>(call(batch));
 }
 
 Build Runner::build(const BuildRequest& request) {
-  return wire::decode<Build>(call(child_, request));
+  return wire::decode<Build>(call(request));
+}
+
+Bytes Runner::compiled() {
+  return call(request::Compiled{});
+}
+
+void Runner::reuse(const Bytes& compiled) {
+  call(request::Reuse{compiled});
 }
 
 Bytes Runner::read(Slot slot, const std::vector<Range>& ranges) {
-  Bytes bytes = call(child_, request::Read{slot, ranges});
+  Bytes bytes = call(request::Read{slot, ranges});
   std::uint64_t size = 0;
   for (const Range& range : ranges) size += range.size;
   if (bytes.size() != size) {

@@ -9,6 +9,7 @@
 #include "engine/engine.hpp"
 #include "engine/gpu/gpu.hpp"
 #include "engine/process/child.hpp"
+#include "engine/runner/requests.hpp"
 
 namespace vkdyno::engine {
 
@@ -25,19 +26,27 @@ class Runner final : public Gpu {
   /// Starts its end without waiting for it.
   void dismiss() { child_.kill(); }
 
+  /// Whether its last call threw.
+  bool has_failed() const { return has_failed_; }
+
   const DeviceInfo& info() const override { return info_; }
   Slot load(const Workload& workload) override;
   void unload(Slot slot) override;
   Timing submit(const Batch& batch) override;
   Bytes read(Slot slot, const std::vector<Range>& ranges) override;
   Build build(const BuildRequest& request) override;
+  Bytes compiled() override;
+  void reuse(const Bytes& compiled) override;
 
  private:
+  std::string call(const request::Any& request);
+
   Child child_;
   std::string host_;
   std::string driver_settings_;
   std::optional<std::vector<core::Device>> devices_;
   DeviceInfo info_;
+  bool has_failed_ = false;
 };
 
 }  // namespace vkdyno::engine

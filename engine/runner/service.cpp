@@ -20,6 +20,11 @@ struct Service {
   std::string operator()(const request::Read& read) const {
     return gpu->read(read.slot, read.ranges);
   }
+  std::string operator()(request::Compiled) const { return gpu->compiled(); }
+  std::string operator()(const request::Reuse& reuse) const {
+    gpu->reuse(reuse.compiled);
+    return {};
+  }
   std::string operator()(request::Open open) {
     gpu = platform->open(open.index);
     return wire::encode(gpu->info());

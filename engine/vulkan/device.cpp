@@ -59,6 +59,7 @@ class Device final : public Gpu {
         commands_(std::move(
             device_.allocateCommandBuffers({.commandPool = pool_, .commandBufferCount = 1})[0])),
         fence_(device_.createFence({})),
+        cache_(device_.createPipelineCache({})),
         receipt_(allocator_, sizeof submissions_, Memory::host) {
     info_.device.driver->build = driver_fingerprint(physical, device_);
     receipt_.write(bytes_of(submissions_));
@@ -69,7 +70,7 @@ class Device final : public Gpu {
   Slot load(const Workload& workload) override {
     Loaded& loaded = load_resources(workload);
     loaded.pipelines = in_parallel(workload.programs.size(), [&](std::size_t i) {
-      return Pipeline(device_, workload.programs[i], loaded, info_.max_push_bytes);
+      return Pipeline(device_, workload.programs[i], loaded, info_.max_push_bytes, {cache_});
     });
     messages_.require_valid();
     return last_slot_;
@@ -86,6 +87,18 @@ class Device final : public Gpu {
     }
     unload(last_slot_);
     return build;
+  }
+
+  Bytes compiled() override {
+    const std::vector<std::uint8_t> data = cache_.getData();
+    if (data.size() <= std::exchange(known_cache_bytes_, data.size())) return {};
+    return {data.begin(), data.end()};
+  }
+
+  void reuse(const Bytes& compiled) override {
+    cache_ = device_.createPipelineCache(
+        {.initialDataSize = compiled.size(), .pInitialData = compiled.data()});
+    known_cache_bytes_ = compiled.size();
   }
 
   void unload(Slot slot) override {
@@ -315,6 +328,7 @@ class Device final : public Gpu {
   std::chrono::steady_clock::time_point submitted_at_;
   std::uint32_t query_capacity_ = 0;
   Slot last_slot_ = 0;
+  std::size_t known_cache_bytes_ = 0;
   bool compiler_loaded_ = false;
   vk::raii::Device device_;
   vk::raii::Queue queue_;
@@ -322,6 +336,7 @@ class Device final : public Gpu {
   vk::raii::CommandPool pool_;
   vk::raii::CommandBuffer commands_;
   vk::raii::Fence fence_;
+  vk::raii::PipelineCache cache_;
   vk::raii::QueryPool queries_{nullptr};
   DeviceBuffer receipt_;  ///< Each submission ends by writing its number here.
   std::map<Slot, Loaded> loaded_;

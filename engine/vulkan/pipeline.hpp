@@ -7,7 +7,6 @@
 
 namespace vkdyno::engine {
 
-/// What compile mode adds to a pipeline's creation.
 struct Creation {
   vk::Optional<const vk::raii::PipelineCache> cache = nullptr;
   vk::PipelineCreateFlags flags;

@@ -100,7 +100,11 @@ core::Outcome FakeCard::run(const std::vector<Task>& tasks, const core::JobSpec&
     if (on_open) on_open(opened);
     return gpu.emplace(*this);
   };
-  const Rig rig{fresh, [](const Shader&) { return Spirv(); }};
+  const auto stock_up = [&](std::size_t count, core::FunctionRef<void()> work) {
+    stocked.push_back(count);
+    work();
+  };
+  const Rig rig{fresh, [](const Shader&) { return Spirv(); }, stock_up};
   std::vector<Entry> entries{{&rig, tasks}};
   if (spec.is_paired()) entries.push_back({&rig, head});
   return run_rounds(entries, spec, sizes, {});

@@ -78,6 +78,13 @@ TEST_CASE_FIXTURE(FaultyLavapipe, "a driver may print as much as it likes") {
   CHECK(run({with_fault("chatter")}).results.at(0).verified);
 }
 
+TEST_CASE_FIXTURE(FaultyLavapipe, "a pipeline cache that ends its runner fails nothing") {
+  spec.rounds = 3;
+  const core::Result result = run({with_fault("spoil")}).results.at(0);
+  CHECK(result.verified);
+  CHECK(result.rounds.size() == 3);
+}
+
 TEST_CASE_FIXTURE(FaultyLavapipe, "a runner inherits no token and no open file") {
   setenv("VKDYNO_TOKEN", "test-secret", 1);  // NOLINT(concurrency-mt-unsafe)
   const int database = open(folder.write("history.db", "").c_str(), O_RDONLY);

@@ -61,6 +61,28 @@ TEST_CASE("noise takes more rounds, up to the precision, the budget or a fixed c
   CHECK(measure(card, spec).rounds.size() == 7);
 }
 
+TEST_CASE("devices are made ready once, and for no round that may not come") {
+  FakeCard card;
+  core::JobSpec spec;
+  measure(card, spec);
+  for (const int rounds : {1, 2, 9}) {
+    spec.rounds = rounds;
+    measure(card, spec);
+  }
+  CHECK(card.stocked == std::vector<std::size_t>{3, 0, 1, 3});
+}
+
+TEST_CASE("a round ends after three samples only where they agree") {
+  FakeCard card;
+  int count = 0;
+  card.on_dispatch = [&](const std::string& program, double& ns) {
+    if (program == "work" && card.opened == 2) ns *= 1 + 0.003 * (++count % 2);
+  };
+  const core::Result result = measure(card);
+  CHECK(result.samples_ns.at(0).size() == 3);
+  CHECK(result.samples_ns.at(1).size() == 7);
+}
+
 TEST_CASE("an interruption of most of a round's few samples does not move the round") {
   FakeCard card;
   int in_round = 0;

@@ -22,6 +22,22 @@ TEST_CASE("a round trip is the host's time for a submission that holds nothing e
   CHECK(*results[1].value * 1e6 == doctest::Approx(122));
 }
 
+TEST_CASE("a plan can take the fastest of many samples, which traffic on a bus leaves alone") {
+  FakeCard card;
+  int count = 0;
+  card.on_dispatch = [&](const std::string& name, double& ns) {
+    if (name == "copy" && ++count % 20 != 0) ns *= 1.1 + 0.01 * (count % 3);
+  };
+  const Task copy = edited(fake_task("copy", 1e6), [](Plan& plan) {
+    plan.sizes.reset();
+    plan.samples = 31;
+    plan.takes_fastest = true;
+  });
+  const core::Result result = card.run({copy}, {}).results.at(0);
+  CHECK(result.samples_ns.at(0).size() == 31);
+  CHECK(*result.value * 1e3 == doctest::Approx(1).epsilon(0.005));
+}
+
 TEST_CASE("rounds stop at a plan's precision floor, and go on for the others") {
   FakeCard card;
   card.on_dispatch = [&](const std::string& name, double& ns) {

@@ -34,6 +34,7 @@ void plan_barrier(Builder& builder, const Arguments&) {
 void plan_submission(Builder& builder, Stopwatch stopwatch) {
   plan_chain(builder);
   builder.plan.stopwatch = stopwatch;
+  builder.plan.samples = 63;
   builder.plan.precision_floor = overhead_precision;
 }
 

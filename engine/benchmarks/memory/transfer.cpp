@@ -28,6 +28,9 @@ void plan_transfer(Builder& builder, const Arguments& arguments) {
     plan.stopwatch = Stopwatch::round_trip;
   } else {
     plan.sizes = {1, static_cast<std::uint32_t>(copies / 2)};
+    // The host's other work slows the bus by up to a fifth, for tens of milliseconds at a time.
+    plan.samples = 31;
+    plan.takes_fastest = true;
   }
   plan.work_per_size = static_cast<double>(bytes);
   plan.timed = [=](const Trial& trial) {
@@ -50,11 +53,13 @@ void add_memory_transfer(Benchmarks& all) {
       .name = "memory/transfer",
       .summary = "Copies of random data between mapped host memory and device memory, with cold "
                  "caches.",
+      .definition = 2,
       .params = {choice("direction", "Where the data goes.", {"to_device", "to_host"}),
                  power_of_two("bytes", "The size of one copy.", 4 * kibi, 512 * mebi, 8 * mebi),
                  choice("clock",
-                        "The `device` times copies that follow each other. The `host` times one "
-                        "from submission to fence, and has no work to scale.",
+                        "The `device` times copies that follow each other, and a round's value is "
+                        "its fastest sample. The `host` times one from submission to fence, and "
+                        "has no work to scale.",
                         {"device", "host"})},
       .metrics = {{rate("bandwidth", "B/s")}},
       .suites =

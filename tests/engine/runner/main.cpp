@@ -37,8 +37,16 @@ class FaultyGpu final : public Gpu {
     return real_->read(slot, ranges);
   }
 
+  /// Its cache is the name of the last program.
+  Bytes compiled() override { return fault_; }
+  void reuse(const Bytes& compiled) override {
+    if (compiled == "spoil") std::_Exit(1);
+    reused_ = compiled;
+  }
+
   Slot load(const Workload& workload) override {
     fault_ = workload.programs.back().name;
+    if (fault_ == "recall") throw core::Error(core::ErrorKind::failed, "reused " + reused_);
     if (fault_ == "confess") throw core::Error(core::ErrorKind::failed, inheritance());
     if (fault_ == "chatter") std::puts(std::string(1 << 20, 'x').c_str());
     if (fault_ == "crash") {
@@ -57,6 +65,7 @@ class FaultyGpu final : public Gpu {
  private:
   std::unique_ptr<Gpu> real_;
   std::string fault_;
+  Bytes reused_;
 };
 
 class FaultyPlatform final : public Platform {
