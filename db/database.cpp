@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "core/arenas.hpp"
 #include "core/bulk_work.hpp"
 #include "db/migrations.hpp"
 
@@ -30,7 +31,8 @@ Database::Database(const fs::path& folder, Listener listener)
     PRAGMA journal_size_limit = 67108864;
   )");
   migrate(*writer_);
-  thread_ = std::jthread([this](const std::stop_token& stop) { write_loop(stop); });
+  thread_ = core::start_thread(core::Arena::bulk,
+                               [this](const std::stop_token& stop) { write_loop(stop); });
 }
 
 Database::~Database() = default;
@@ -77,11 +79,11 @@ void Database::write_async(Work work, Done done) {
 }
 
 void Database::write_loop(const std::stop_token& stop) {
-  core::mark_thread_as_bulk();
   while (true) {
     std::unique_lock guard(pending_mutex_);
     if (!has_pending_.wait(guard, stop, [&] { return !pending_.empty(); })) return;
     guard.unlock();
+    core::begin_bulk_work();
     commit_group();
   }
 }

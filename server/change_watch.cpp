@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/arenas.hpp"
 #include "core/bulk_work.hpp"
 #include "server/log.hpp"
 #include "server/pause.hpp"
@@ -19,11 +20,11 @@ constexpr auto quiet_time = std::chrono::seconds(2);
 constexpr auto longest_delay = std::chrono::minutes(5);
 
 void watch(db::Detector& detector, const std::stop_token& stop) {
-  core::mark_thread_as_bulk();
   std::int64_t seen = 0;
   auto last_edit = Clock::now();
   auto last_alerts = last_edit;
   for (milliseconds rest = shortest_rest; pause(stop, rest);) {
+    core::begin_bulk_work();
     try {
       const auto start = Clock::now();
       const std::int64_t through = detector.catch_up(stop);
@@ -46,7 +47,8 @@ void watch(db::Detector& detector, const std::stop_token& stop) {
 }  // namespace
 
 std::jthread start_change_watch(db::Detector& detector) {
-  return std::jthread([&detector](const std::stop_token& stop) { watch(detector, stop); });
+  return core::start_thread(core::Arena::bulk,
+                            [&detector](const std::stop_token& stop) { watch(detector, stop); });
 }
 
 }  // namespace vkdyno::server

@@ -4,11 +4,10 @@
 #include <format>
 #include <iostream>
 
-#include <malloc.h>
-
 #include "api/event_log.hpp"
 #include "api/metrics.hpp"
 #include "api/roster.hpp"
+#include "core/arenas.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
@@ -42,10 +41,7 @@ void serve(const Options& options) {
   const Entrance entrance(address, options.access);
   // Losing the reader of our log must not end the daemon.
   std::signal(SIGPIPE, SIG_IGN);
-#ifdef M_ARENA_MAX
-  // With an arena for each thread, every one would keep the memory of its largest request.
-  mallopt(M_ARENA_MAX, 2);  // NOLINT(concurrency-mt-unsafe): no thread has started yet
-#endif
+  core::limit_arenas();
 
   api::EventLog events;
   api::Roster roster(options.lease_time);

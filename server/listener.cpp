@@ -1,12 +1,15 @@
 #include "server/listener.hpp"
 
+#include <array>
 #include <csignal>
 #include <format>
 
+#include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
 
+#include "core/arenas.hpp"
 #include "core/error.hpp"
 #include "server/log.hpp"
 #include "server/session.hpp"
@@ -17,13 +20,43 @@ namespace asio = boost::asio;
 using asio::ip::tcp;
 using namespace std::chrono_literals;
 
-struct Listener::State {
-  static constexpr std::size_t handler_threads = 4;
+namespace {
 
+class Handlers {
+ public:
+  explicit Handlers(core::Arena arena) {
+    for (std::jthread& thread : threads_) {
+      thread = core::start_thread(arena, [this](const std::stop_token& stop) {
+        const std::stop_callback abandon(stop, [this] { queue.stop(); });
+        queue.run();
+      });
+    }
+  }
+
+  /// Waits for all that was posted.
+  void join() {
+    work_.reset();
+    for (std::jthread& thread : threads_) thread.join();
+  }
+
+  asio::io_context queue;
+
+ private:
+  asio::executor_work_guard<asio::io_context::executor_type> work_{queue.get_executor()};
+  std::array<std::jthread, 4> threads_;
+};
+
+}  // namespace
+
+struct Listener::State {
   State(const Entrance& entrance, const api::Services& services, const Timeouts& timeouts,
         const RoomLimits& limits)
-      : sessions{entrance, services,      timeouts,
-                 handlers, bulk_handlers, Room(fit_to_descriptors(limits))} {}
+      : sessions{entrance,
+                 services,
+                 timeouts,
+                 handlers.queue,
+                 bulk_handlers.queue,
+                 Room(fit_to_descriptors(limits))} {}
 
   void accept() {
     acceptor.async_accept([this](const boost::system::error_code& error, tcp::socket socket) {
@@ -47,8 +80,8 @@ struct Listener::State {
   }
 
   // Sessions die with `io`, and until then they use the members above it.
-  asio::thread_pool handlers{handler_threads};
-  asio::thread_pool bulk_handlers{handler_threads};
+  Handlers bulk_handlers{core::Arena::bulk};
+  Handlers handlers{core::Arena::queries};
   Sessions sessions;
   asio::io_context io{1};
   tcp::acceptor acceptor{io};

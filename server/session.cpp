@@ -211,7 +211,7 @@ class Session {
         std::make_shared<asio::steady_timer>(stream_.get_executor(), Clock::time_point::max());
     asio::post(is_bulk ? sessions_.bulk_handlers : sessions_.handlers,
                [is_bulk, start = std::move(start), done] {
-                 if (is_bulk) core::mark_thread_as_bulk();
+                 if (is_bulk) core::begin_bulk_work();
                  start([done] { ring(done); });
                });
     co_await done->async_wait(asio::as_tuple);
@@ -234,7 +234,11 @@ class Session {
 
   awaitable<api::Response> dispatch(std::shared_ptr<api::Request> request) {
     api::Response response;
-    co_await off_thread(api::may_take_long(*request), [&](const std::function<void()>& finish) {
+    const bool is_bulk = api::may_take_long(*request);
+    if (!is_bulk && request->method == "GET" && request->target.starts_with("/api/")) {
+      core::note_query();
+    }
+    co_await off_thread(is_bulk, [&](const std::function<void()>& finish) {
       const auto respond = [&response, finish](api::Response made) {
         response = std::move(made);
         finish();

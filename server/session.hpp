@@ -3,9 +3,9 @@
 
 #include <set>
 
+#include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <boost/asio/thread_pool.hpp>
 
 #include "api/route.hpp"
 #include "server/listener.hpp"
@@ -17,8 +17,8 @@ struct Sessions {
   Entrance entrance;
   api::Services services;
   Timeouts timeouts;
-  boost::asio::thread_pool& handlers;
-  boost::asio::thread_pool& bulk_handlers;  ///< For requests that may take long.
+  boost::asio::io_context& handlers;
+  boost::asio::io_context& bulk_handlers;  ///< For requests that may take long.
 
   Room room;
   bool closing = false;

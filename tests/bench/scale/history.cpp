@@ -4,6 +4,7 @@
 #include <atomic>
 #include <format>
 #include <future>
+#include <map>
 #include <mutex>
 #include <stdexcept>
 #include <thread>
@@ -33,20 +34,28 @@ void read_chunks(test::Socket& socket, std::string& body) {
 
 }  // namespace
 
-double History::ingest(int commits) {
+double History::ingest(int commits, const std::function<void()>& when_written) {
   const int reports_a_request = std::max(1, 10'000 / shape.benchmarks);
+  const int begin = commits_ * shape.devices;
   const int end = (commits_ + commits) * shape.devices;
-  std::atomic<int> next = commits_ * shape.devices;
+  const auto write = [&](int first) {
+    std::string body = "[";
+    for (int report = first; report < std::min(first + reports_a_request, end); ++report) {
+      shape.append_report(body, report % shape.devices, shape.position_at(report / shape.devices));
+      body += ',';
+    }
+    body.back() = ']';
+    return body;
+  };
+  std::map<int, std::string> written;
+  if (when_written) {
+    for (int first = begin; first < end; first += reports_a_request) written[first] = write(first);
+    when_written();
+  }
+  std::atomic<int> next = begin;
   const auto send = [&] {
     for (int first = 0; (first = next.fetch_add(reports_a_request)) < end;) {
-      std::string body = "[";
-      for (int report = first; report < std::min(first + reports_a_request, end); ++report) {
-        shape.append_report(body, report % shape.devices,
-                            shape.position_at(report / shape.devices));
-        body += ',';
-      }
-      body.back() = ']';
-      post("results", body);
+      post("results", when_written ? std::move(written.at(first)) : write(first));
     }
   };
   commits_ += commits;

@@ -30,7 +30,8 @@ class History {
 
   /// Sends the next commits through POST /results, from two clients, about 10,000 results at a
   /// time. Returns the results a second, counted until change detection has seen them all.
-  double ingest(int commits);
+  /// With `when_written`, the requests are all written first, and that is called before they go.
+  double ingest(int commits, const std::function<void()>& when_written = {});
 
   /// On a connection that is already open. A target that does not start with "/" is below
   /// "/api/v1/". It must succeed.

@@ -4,6 +4,7 @@
 #include <format>
 #include <fstream>
 #include <future>
+#include <latch>
 #include <sstream>
 #include <thread>
 
@@ -92,13 +93,24 @@ Figures query_figures(const History& small, const History& large, Baseline& base
 
 Figures busy_figures(History& history) {
   const double idle = trend_p99(history, [](std::size_t count) { return count == 1000; });
+  const int commits = 1'000'000 / history.shape.series();
+  const auto p99_during = [&](const std::future<double>& ingest) {
+    return trend_p99(history,
+                     [&](std::size_t) { return ingest.wait_for(0s) == std::future_status::ready; });
+  };
+  // Writing a request takes a core for 4 ms, which a client on another machine would not.
+  std::latch written(1);
   auto ingest = std::async(std::launch::async,
-                           [&] { return history.ingest(1'000'000 / history.shape.series()); });
-  const double busy = trend_p99(
-      history, [&](std::size_t) { return ingest.wait_for(0s) == std::future_status::ready; });
+                           [&] { return history.ingest(commits, [&] { written.count_down(); }); });
+  written.wait();
+  const double busy = p99_during(ingest);
+  auto crowded = std::async(std::launch::async, [&] { return history.ingest(commits); });
+  const double crowded_busy = p99_during(crowded);
+  crowded.get();
   return {{"trend p99, idle", idle, "s"},
           {"trend p99, during ingest", busy, "s", at_most(3 * idle)},
-          {"that ingest, of a million more", ingest.get(), "results/s"}};
+          {"that ingest, of a million more", ingest.get(), "results/s", at_least(55'000)},
+          {"trend p99, if the clients also write their JSON here", crowded_busy, "s"}};
 }
 
 Figures process_figures(History& history) {
