@@ -29,7 +29,7 @@ std::jthread start_thread(Arena arena, const std::function<void(std::stop_token)
 // Only the first arena lies below the program break. Small blocks may be another thread's, cached.
 Arena current_arena() {
   std::vector<char> block(4096);
-  return std::less<void*>()(block.data(), sbrk(0)) ? Arena::queries : Arena::bulk;
+  return std::less()(block.data(), static_cast<char*>(sbrk(0))) ? Arena::queries : Arena::bulk;
 }
 
 }  // namespace vkdyno::core
