@@ -16,7 +16,6 @@
 #include "engine/machine.hpp"
 #include "engine/measure/rounds.hpp"
 #include "engine/measure/total.hpp"
-#include "engine/measure/work_hash.hpp"
 #include "engine/runner/runners.hpp"
 #include "engine/tasks.hpp"
 #include "engine/tune/tune.hpp"
@@ -28,14 +27,18 @@ namespace {
 class DriverBackend {
  public:
   DriverBackend(const Setup& setup, const std::string& driver, core::Device device,
-                CompilerPool& compiler, const std::stop_token& stop)
+                CompilerPool& compiler, const std::stop_token& stop,
+                std::unique_ptr<Runner> first = {})
       : setup_(with_driver(setup, driver)),
         device_(std::move(device)),
-        runners_(setup_, device_, stop),
+        runners_(setup_, device_, stop, std::move(first)),
         backend_{[this]() -> Gpu& { return fresh(); },
                  std::bind_front(&CompilerPool::compile, &compiler),
                  std::bind_front(&CompilerPool::compile_ahead, &compiler),
-                 std::bind_front(&CompilerPool::was_compiled_ahead, &compiler)} {
+                 std::bind_front(&CompilerPool::was_compiled_ahead, &compiler),
+                 std::bind_front(&Runners::precompile, &runners_),
+                 std::bind_front(&Runners::await_precompiled, &runners_),
+                 {setup.cache}} {
     if (!driver.empty()) device_.driver.reset();
   }
 
@@ -61,7 +64,7 @@ class DriverBackend {
 core::Outcome run_tasks(const Setup& setup, const core::Device& device, std::span<const Task> tasks,
                         const core::JobSpec& spec, const core::Sizes& sizes,
                         const std::stop_token& stop, const ProgressSink& on_progress,
-                        std::span<const Task> head) {
+                        std::span<const Task> head, std::unique_ptr<Runner> lister) {
   core::Outcome outcome;
   try {
     require_able(device, spec.mode);
@@ -74,7 +77,7 @@ core::Outcome run_tasks(const Setup& setup, const core::Device& device, std::spa
       // Conditions explain steps in history. The sides of a pair meet the same ones.
       if (!spec.is_paired()) probe.emplace(setup, device);
       std::deque<DriverBackend> backends;
-      backends.emplace_back(setup, base_driver, device, compiler, stop);
+      backends.emplace_back(setup, base_driver, device, compiler, stop, std::move(lister));
       if (head_driver != base_driver)
         backends.emplace_back(setup, head_driver, device, compiler, stop);
       std::vector<SideTasks> sides{{backends.front().backend(), tasks}};
@@ -98,6 +101,15 @@ core::Outcome run_tasks(const Setup& setup, const core::Device& device, std::spa
 core::Outcome run_job(const Setup& machine_setup, const core::Device& device,
                       const core::JobSpec& spec, const core::Sizes& sizes,
                       const std::stop_token& stop, const ProgressSink& on_progress) {
+  return run_job(machine_setup, device, spec, sizes, stop, on_progress, nullptr);
+}
+
+core::Outcome run_job(const Setup& machine_setup, const core::Device& device,
+                      const core::JobSpec& spec, const core::Sizes& sizes,
+                      const std::stop_token& stop, const ProgressSink& on_progress,
+                      std::unique_ptr<Runner> lister) {
+  // These jobs give their runners other settings.
+  if (spec.mode == core::Mode::compile || has_archives(spec)) lister.reset();
   const Setup setup = with_compile_limit(machine_setup, spec);
   if (has_archives(spec)) return run_corpus_job(setup, device, spec, stop, on_progress);
   const bool compiling = spec.mode == core::Mode::compile;
@@ -108,10 +120,10 @@ core::Outcome run_job(const Setup& machine_setup, const core::Device& device,
   };
   const auto run = [&](const Setup& where, const core::JobSpec& how) {
     return run_tasks(where, device, tasks(core::Side::base), how, sizes, stop, on_progress,
-                     spec.is_paired() ? tasks(core::Side::head) : std::vector<Task>());
+                     spec.is_paired() ? tasks(core::Side::head) : std::vector<Task>(),
+                     std::move(lister));
   };
   if (!compiling) {
-    hash_inputs_ahead(spec, stop);
     core::Outcome outcome = run(setup, spec);
     add_call_total(outcome.results);
     return outcome;

@@ -41,9 +41,9 @@ std::optional<core::Seconds> operators_watchdog() {
 
 /// The driver's build shows only in an open device. One that will not open is still listed, so that
 /// its jobs fail with the cause and do not move to another device unnoticed.
-core::Device with_build(const Setup& setup, std::optional<Runner>& runner, core::Device device) {
+core::Device with_build(const Setup& setup, std::unique_ptr<Runner>& runner, core::Device device) {
   try {
-    if (!runner) runner.emplace(setup, std::stop_token());
+    if (!runner) runner = std::make_unique<Runner>(setup, std::stop_token());
     runner->open(device);
     return runner->info().device;
   } catch (const core::Error& error) {
@@ -54,10 +54,11 @@ core::Device with_build(const Setup& setup, std::optional<Runner>& runner, core:
   }
 }
 
-std::vector<core::Device> offered(const Setup& setup, std::optional<Runner>& runner) {
+std::vector<core::Device> offered(const Setup& setup, std::unique_ptr<Runner>& runner) {
   std::vector<core::Device> found;
   try {
-    found = runner.emplace(setup, std::stop_token()).devices();
+    runner = std::make_unique<Runner>(setup, std::stop_token());
+    found = runner->devices();
   } catch (const core::Error& error) {
     if (error.kind() == core::ErrorKind::unavailable) throw;
     throw core::Error(core::ErrorKind::unavailable,
@@ -107,13 +108,14 @@ void warn_of_unusable_gpus(core::Outcome& outcome) {
   }
 }
 
-std::vector<core::Device> list_unopened_devices(const Setup& setup) {
-  std::optional<Runner> runner;
-  return offered(setup, runner);
+DeviceListing list_unopened_devices(const Setup& setup) {
+  DeviceListing listing;
+  listing.devices = offered(setup, listing.lister);
+  return listing;
 }
 
 std::vector<core::Device> list_devices(const Setup& setup) {
-  std::optional<Runner> runner;
+  std::unique_ptr<Runner> runner;
   std::vector<core::Device> devices = offered(setup, runner);
   for (core::Device& device : devices) device = with_build(setup, runner, device);
   return devices;

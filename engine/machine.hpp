@@ -1,14 +1,21 @@
 // This machine's devices, and what they can be used for.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "engine/engine.hpp"
+#include "engine/runner/runner.hpp"
 
 namespace vkdyno::engine {
 
+struct DeviceListing {
+  std::vector<core::Device> devices;
+  std::unique_ptr<Runner> lister;  ///< It has loaded the drivers, which a job need not do again.
+};
+
 /// Like list_devices(), but it opens none, which is far sooner done. So no driver has its `build`.
-std::vector<core::Device> list_unopened_devices(const Setup& setup);
+DeviceListing list_unopened_devices(const Setup& setup);
 
 /// Throws `unsupported` where the device cannot take a job in this mode.
 void require_able(const core::Device& device, core::Mode mode);

@@ -8,6 +8,7 @@
 #include "cli/compare/git_bisect.hpp"
 #include "cli/options/job_options.hpp"
 #include "cli/options/report_options.hpp"
+#include "cli/print/job_json.hpp"
 #include "cli/print/job_view.hpp"
 #include "cli/print/output.hpp"
 #include "cli/print/results_table.hpp"
@@ -156,7 +157,7 @@ void print_job(const Request& request, const core::Job& job, std::vector<std::st
   const std::string said = notes.empty() ? "" : safe_lines(core::join(notes, "\n"));
   if (request.report.wants_json()) {
     write_stderr(said);
-    print_json(job);
+    print_job_json(job);
   } else if (request.report.format() == Format::markdown) {
     print(std::format("**Nothing was compared.**\n\n{}\n",
                       api::chat_block(core::trim(said + job_text(job)))));
@@ -234,7 +235,7 @@ Exit ab_command(Options& options) {
     job.comparison->head = *request.head;
     std::ranges::copy(reader.notes(), std::back_inserter(job.comparison->notes));
     if (report.wants_json()) {
-      print_json(job);
+      print_job_json(job);
     } else {
       print_comparison(request, job, failures_without_row(judged));
     }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "cli/options/report_options.hpp"
+#include "cli/print/job_json.hpp"
 #include "cli/print/output.hpp"
 #include "cli/print/results_table.hpp"
 #include "cli/print/tuning_view.hpp"
@@ -96,7 +97,11 @@ void JobView::filter(core::Job& job) const {
 
 void JobView::print(core::Job job) const {
   filter(job);
-  cli::print(json ? core::to_json(job) + '\n' : job_text(job));
+  if (json) {
+    print_job_json(std::move(job));
+  } else {
+    cli::print(job_text(job));
+  }
 }
 
 std::string disassemblies(const core::Job& job) {

@@ -9,6 +9,7 @@
 #include "compare/compare.hpp"
 #include "core/base/text.hpp"
 #include "engine/drivers.hpp"
+#include "engine/job.hpp"
 #include "engine/machine.hpp"
 
 namespace vkdyno::cli {
@@ -16,13 +17,35 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<core::Device> devices_of(const engine::Setup& setup, const std::string& driver) {
+engine::DeviceListing devices_of(const engine::Setup& setup, const std::string& driver) {
   const engine::Setup own = engine::with_driver(setup, driver);
   try {
     return engine::list_unopened_devices(own);
   } catch (const core::Error& error) {
     throw engine::driver_error(driver, error);
   }
+}
+
+/// Those that the job's pattern names, among the ones that all its drivers offer.
+engine::DeviceListing matching_devices(const engine::Setup& setup, const core::JobSpec& spec) {
+  const std::string& base = spec.driver_of(core::Side::base);
+  auto [devices, lister] = devices_of(setup, base);
+  if (const std::string& head = spec.driver_of(core::Side::head); head != base) {
+    const std::vector<core::Device> others =
+        std::exchange(devices, about_head([&] { return devices_of(setup, head).devices; }));
+    const std::string of_head = core::in_quotes(devices.at(0).name);
+    std::erase_if(devices, [&](const core::Device& device) {
+      return std::ranges::count(others, device.key, &core::Device::key) == 0;
+    });
+    if (devices.empty()) {
+      throw usage_error(
+          std::format("the two drivers have no device in common: the base has {}, and the head {}",
+                      core::in_quotes(others.at(0).name), of_head));
+    }
+  }
+  std::vector<core::Device> matches = core::match_devices(devices, spec.device);
+  if (matches.empty()) throw usage_error(core::no_matching_device(devices, spec.device));
+  return {std::move(matches), std::move(lister)};
 }
 
 }  // namespace
@@ -66,24 +89,7 @@ std::string local_driver(engine::Setup& setup, const std::string& given) {
 }
 
 core::Device choose_device(const engine::Setup& setup, const core::JobSpec& spec) {
-  const std::string& base = spec.driver_of(core::Side::base);
-  std::vector<core::Device> devices = devices_of(setup, base);
-  if (const std::string& head = spec.driver_of(core::Side::head); head != base) {
-    const std::vector<core::Device> others =
-        std::exchange(devices, about_head([&] { return devices_of(setup, head); }));
-    const std::string of_head = core::in_quotes(devices.at(0).name);
-    std::erase_if(devices, [&](const core::Device& device) {
-      return std::ranges::count(others, device.key, &core::Device::key) == 0;
-    });
-    if (devices.empty()) {
-      throw usage_error(
-          std::format("the two drivers have no device in common: the base has {}, and the head {}",
-                      core::in_quotes(others.at(0).name), of_head));
-    }
-  }
-  const std::vector<core::Device> matches = core::match_devices(devices, spec.device);
-  if (matches.empty()) throw usage_error(core::no_matching_device(devices, spec.device));
-  return matches.front();
+  return matching_devices(setup, spec).devices.front();
 }
 
 core::Job run_here(const engine::Setup& setup, const core::JobSpec& spec,
@@ -92,15 +98,17 @@ core::Job run_here(const engine::Setup& setup, const core::JobSpec& spec,
                 .request = spec,
                 .created_at = core::now(),
                 .attempts = 1};
-  const core::Device device = choose_device(setup, spec);
+  auto [devices, lister] = matching_devices(setup, spec);
+  const core::Device& device = devices.front();
   const core::Sizes sizes = sizes_of ? sizes_of(device) : core::Sizes();
 
   const Interrupt interrupt;
   ProgressDisplay display;
   job.started_at = core::now();
-  static_cast<core::Outcome&>(job) =
-      engine::run_job(setup, device, spec, sizes, interrupt.token(),
-                      [&](const core::Progress& progress) { display.show(progress, spec.rounds); });
+  static_cast<core::Outcome&>(job) = engine::run_job(
+      setup, device, spec, sizes, interrupt.token(),
+      [&](const core::Progress& progress) { display.show(progress, spec.rounds); },
+      std::move(lister));
   job.finished_at = core::now();
   job.state = interrupt.token().stop_requested() ? core::JobState::cancelled : job.final_state();
   job.comparison = compare::compare_sides(job);

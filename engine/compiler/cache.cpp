@@ -47,7 +47,7 @@ void trim(const fs::path& folder, std::uintmax_t most_bytes) {
 
 }  // namespace
 
-std::optional<std::string> ShaderCache::read(const std::string& key) const {
+std::optional<std::string> DiskCache::read(const std::string& key) const {
   if (folder.empty()) return std::nullopt;
   std::ifstream in(folder / key, std::ios::binary);
   std::string stated;
@@ -59,7 +59,7 @@ std::optional<std::string> ShaderCache::read(const std::string& key) const {
   return content;
 }
 
-void ShaderCache::write(const std::string& key, const std::string& content) const {
+void DiskCache::write(const std::string& key, const std::string& content) const {
   if (folder.empty()) return;
   std::error_code error;
   fs::create_directories(folder, error);

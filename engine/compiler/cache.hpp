@@ -7,9 +7,9 @@
 
 namespace vkdyno::engine {
 
-/// Compiled shaders on disk, a file each, shared by all of a user's processes. One that is damaged
-/// or cannot be written only costs time.
-struct ShaderCache {
+/// Compiled shaders and other findings, a file each, shared by all of a user's processes. One that
+/// is damaged or cannot be written only costs time.
+struct DiskCache {
   std::optional<std::string> read(const std::string& key) const;
 
   /// Now and then it also deletes the oldest files, down to `most_bytes`.

@@ -18,7 +18,7 @@ const Spirv& Compiler::compile(const Shader& shader) {
   const std::string key = core::sha256(fingerprint_ + request);
   if (const auto known = compiled_.find(key); known != compiled_.end()) return known->second;
 
-  const ShaderCache cache{setup_.cache};
+  const DiskCache cache{setup_.cache};
   auto code = cache.read(key);
   if (!code) {
     code = wire::encode(wire::decode<Compiled>(ask_child(request)).code);

@@ -1,10 +1,7 @@
 #include "engine/compiler/pool.hpp"
 
-#include <atomic>
-#include <future>
-#include <thread>
-
 #include "core/base/hash.hpp"
+#include "core/base/parallel.hpp"
 #include "engine/process/wire.hpp"
 
 namespace vkdyno::engine {
@@ -35,28 +32,17 @@ void CompilerPool::compile_ahead(std::span<const Shader> shaders) {
     const auto [answer, is_new] = answers_.try_emplace(key_of(shader));
     if (is_new) wanted.emplace_back(&shader, &answer->second);
   }
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&](Compiler& compiler) {
-    for (std::size_t i = next++; i < wanted.size(); i = next++) {
-      try {
-        *wanted[i].second = compiler.compile(*wanted[i].first);
-      } catch (const core::Error&) {
-        *wanted[i].second = std::current_exception();
-      }
-    }
-  };
+  std::vector<std::optional<Compiler>> helpers(core::core_count());
   // A new process takes about as long to start as a few shaders take to compile.
-  const std::size_t threads =
-      std::min<std::size_t>(wanted.size() / 2, std::thread::hardware_concurrency());
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < threads) {
-    helpers.push_back(std::async(std::launch::async, [&] {
-      Compiler compiler(setup_, stop_);
-      work(compiler);
-    }));
-  }
-  work(compiler_);
-  for (std::future<void>& helper : helpers) helper.get();
+  core::share_out(wanted.size(), wanted.size() / 2, [&](std::size_t i, std::size_t thread) {
+    std::optional<Compiler>& helper = helpers[thread];
+    if (thread > 0 && !helper) helper.emplace(setup_, stop_);
+    try {
+      *wanted[i].second = (helper ? *helper : compiler_).compile(*wanted[i].first);
+    } catch (const core::Error&) {
+      *wanted[i].second = std::current_exception();
+    }
+  });
 }
 
 }  // namespace vkdyno::engine

@@ -21,6 +21,9 @@ struct Span {
   /// If it is timed too, that gives Timing::submitted, and needs `calibratedMonotonicClock`.
   bool bare = false;
   bool polled = false;  ///< For a bare span: the host asks for the fence until it is signalled.
+  /// Each barrier, but for one before a timestamp, covers only the commands on its two sides, as in
+  /// a real program. A full one takes an H100 3 µs longer, which is as long as many a kernel.
+  bool narrow_barriers = false;
 };
 
 /// One submission.
@@ -57,7 +60,7 @@ struct Build {
   std::string disassembly;
 };
 
-/// Every call waits until the device is done. After an exception the object is of no further use.
+/// Calls wait until the device is done. After an exception the object is of no further use.
 class Gpu {
  public:
   Gpu() = default;
@@ -76,8 +79,15 @@ class Gpu {
   /// The driver's pipeline cache of what load() has compiled. Empty unless it has grown since this
   /// or reuse() was last called.
   virtual Bytes compiled() { return {}; }
-  /// Spares load() what another of this driver's devices has compiled. It comes before any load().
-  virtual void reuse(const Bytes& /*compiled*/) {}
+  /// Spares load() what is in these pipeline caches, which this driver has made.
+  virtual void reuse(const std::vector<Bytes>& /*caches*/) {}
+
+  /// Returns at once, while other threads build the workload's programs in their order. Nothing may
+  /// be timed until precompiled() has answered for all of them.
+  virtual void precompile(const Workload& /*workload*/) {}
+  /// Waits for the next program. Returns a pipeline cache for it, and for each after it that is
+  /// built too. That of a program that could not be built is empty.
+  virtual std::vector<Bytes> precompiled() { return {Bytes()}; }
 };
 
 /// The devices of the drivers that one process has loaded.

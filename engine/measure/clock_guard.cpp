@@ -21,6 +21,8 @@ constexpr int max_redos = 2;
 
 /// A clock climbs through steady steps, so it counts as settled only after this long at one.
 constexpr core::Seconds settling = 400ms;
+/// At a level where it has settled before, this is long enough to learn the noise.
+constexpr core::Seconds confirming = 25ms;
 constexpr core::Seconds longest_load = 3s;
 
 /// Under full load, a working timer counts at least this share of the time that the host sees pass.
@@ -68,9 +70,10 @@ double noise_ratio(std::span<const double> times) {
 
 }  // namespace
 
-void ClockGuard::warm_up(Sampler& sampler) {
-  apply_load(sampler);
+std::optional<double> ClockGuard::warm_up(Sampler& sampler, double known_ns) {
+  const bool waited = apply_load(sampler, known_ns);
   sustained_ns_ = attainable_ns_;
+  return waited ? sustained_ns_ : std::nullopt;
 }
 
 ClockGuard::Guarded ClockGuard::run(Sampler& sampler, core::FunctionRef<Samples()> take) {
@@ -114,20 +117,27 @@ void ClockGuard::notice_faster(double reference_ns) {
 }
 
 /// Keeps the device busy until the reference stops improving, and learns its time and its noise
-/// there. A clock that had to climb gets the full time to settle, because it overshoots.
-void ClockGuard::apply_load(Sampler& sampler) {
+/// there. A clock that had to climb gets the full time to settle, because it overshoots. False
+/// where the clock was already at a level that it is known to keep.
+bool ClockGuard::apply_load(Sampler& sampler, double known_ns) {
   Load load(sampler);
   std::vector<double> at_level{load.burst()};
   if (sustained_ns_ && at_level.front() <= *sustained_ns_ * tolerance_) {
     attainable_ns_ = std::max(at_level.front(), *sustained_ns_);
-    return;
+    return false;
   }
+  const auto is_as_known = [&] {
+    const double level_ns = stats::median(at_level);
+    return std::max(level_ns, known_ns) <= least_tolerance * std::min(level_ns, known_ns);
+  };
   core::Seconds improved_at = load.elapsed;
-  while (load.elapsed - improved_at < settling && load.elapsed < longest_load) {
+  while (load.elapsed - improved_at < (is_as_known() ? confirming : settling) &&
+         load.elapsed < longest_load) {
     const double reference_ns = load.burst();
     if (reference_ns * least_tolerance < at_level.front()) {
       improved_at = load.elapsed;
       at_level.clear();
+      known_ns = 0;
     }
     at_level.push_back(reference_ns);
   }
@@ -135,6 +145,7 @@ void ClockGuard::apply_load(Sampler& sampler) {
   require_timer_share(load.timer_share);
   attainable_ns_ = stats::median(at_level);
   tolerance_ = std::max(least_tolerance, noise_ratio(at_level));
+  return !is_as_known();
 }
 
 /// A busy host may delay any one burst, so it takes a whole second of them to fail.

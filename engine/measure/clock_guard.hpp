@@ -1,6 +1,6 @@
 // An idle GPU lowers its clock, and is perfectly steady there, so no statistic can notice. The
 // guard compares a reference kernel beside the samples with that kernel's own time after sustained
-// load. It learns that time anew in each job, so that a slower compiler is not taken for a clock.
+// load. It learns that time for each driver, so that a slower compiler is not taken for a clock.
 #pragma once
 
 #include <optional>
@@ -19,7 +19,8 @@ class ClockGuard {
   };
 
   /// Loads a GPU until its clock is up, and learns the reference's time there. It comes first.
-  void warm_up(Sampler& sampler);
+  /// A clock that is steady at `known_ns` from the start needs little load, and nothing is learnt.
+  std::optional<double> warm_up(Sampler& sampler, double known_ns = 0);
 
   /// Takes samples, and takes them again, twice at most, if more load then makes the reference
   /// faster. Throws `failed` when the clock will not stay up, or the timer counts too slowly. A CPU
@@ -27,7 +28,7 @@ class ClockGuard {
   Guarded run(Sampler& sampler, core::FunctionRef<Samples()> take);
 
  private:
-  void apply_load(Sampler& sampler);
+  bool apply_load(Sampler& sampler, double known_ns = 0);
   void notice_faster(double reference_ns);
   void check_cpu_timer(Sampler& sampler);
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/base/function_ref.hpp"
+#include "engine/compiler/cache.hpp"
 #include "engine/measure/clock_guard.hpp"
 #include "engine/measure/instruments.hpp"
 #include "engine/measure/sampler.hpp"
@@ -20,6 +21,11 @@ struct Backend {
   /// See CompilerPool. These two may be empty.
   std::function<void(std::span<const Shader>)> compile_ahead;
   std::function<bool(const Shader&)> was_compiled_ahead;
+  /// See Runners. These two may be empty.
+  std::function<void(const Workload&)> precompile;
+  std::function<bool(std::size_t count)> await_precompiled;
+
+  DiskCache cache;  ///< Tells later jobs at which level the device's clock settled.
 };
 
 /// Keeps what a job learns of a backend. Each driver compiles the reference kernel in its own way,
@@ -34,6 +40,8 @@ class DeviceSession {
   /// Numbers the device in use, from 1. It is 0 after release().
   std::size_t current_device() const { return sampler_ ? devices_opened_ : 0; }
 
+  /// Brings a GPU's clock up ahead of the first samples. A failure shows when those are taken.
+  void try_warm_up();
   /// Takes samples under the clock guard. The first call brings a GPU's clock up.
   ClockGuard::Guarded guarded(core::FunctionRef<Samples()> take);
 
@@ -42,6 +50,8 @@ class DeviceSession {
   const std::optional<core::Device>& device() const { return device_; }
 
  private:
+  void warm_up();
+
   const Backend& backend_;
 
   std::optional<core::Device> device_;

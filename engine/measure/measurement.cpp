@@ -19,6 +19,7 @@ void Measurement::prepare(const Compile& compile) {
 void Measurement::adopt(TimedPlan& timed) {
   record.common.shader_hash =
       task.own ? hash_of_work(timed) : hash_of_code(timed.workload.programs);
+  timed.sampling.narrow_barriers = task.own;
   if (timed.sampling.precision_floor > 0) record.common.threshold = timed.sampling.precision_floor;
   for (const Metric& metric : task.metrics) {
     if (metric.observed && !timed.checks.observers.contains(metric.name)) {

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <variant>
 
 #include "core/model/result.hpp"
@@ -42,6 +43,7 @@ struct SamplingOptions {
   /// For a case that is noisy by nature: rounds stop at this relative precision even if the job
   /// asks for a finer one, and a comparison takes no smaller change for real.
   double precision_floor = 0;
+  bool narrow_barriers = false;  ///< See Span.
 };
 
 /// Powers of two. The scaling check also runs twice the chosen size.
@@ -67,12 +69,17 @@ struct Checks {
   /// Throws `failed` for wrong output. Without it, results are not `verified`.
   std::function<void(const Trial&, Output&)> verify;
   bool verified_in_rehearsal = false;  ///< The rehearsal checks the output, in place of `verify`.
+  bool only_at_first = false;          ///< After the first round, nothing reads the output.
   /// By metric, what reads its value from the output, once that is verified. See observed().
   std::map<std::string, std::function<double(const RoundData&, Output&)>> observers;
   /// All that a user's timed commands may write. NaN or infinity there is a warning.
   std::vector<WrittenRange> written;
   /// Whether the checked copy finds out how much of each input is read. That is most of its cost.
   bool counts_inputs = true;
+  /// Buffers whose first contents no shader reads, and no check after the first round.
+  std::set<std::uint32_t> unread;
+  /// The turns that the loops of a like kernel needed, and after the rehearsal, those of this one.
+  std::uint32_t loop_limit = 0;
 };
 
 /// What planning and rehearsing found out, for the case's results.
@@ -114,7 +121,7 @@ using Plan = std::variant<TimedPlan, CompilePlan>;
 
 /// The version of the method by which users' own work is timed. Raise it when old values can no
 /// longer be compared with new ones.
-inline constexpr int users_definition = 1;
+inline constexpr int users_definition = 2;
 
 /// One case of a job, before a device is known.
 struct Task {

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <chrono>
 #include <deque>
+#include <thread>
 
 #include "engine/measure/output_check.hpp"
+#include "engine/measure/precompiling.hpp"
 #include "engine/measure/prepare.hpp"
 #include "engine/measure/timed_round.hpp"
+#include "engine/measure/work_hash.hpp"
 #include "engine/process/child.hpp"
 
 namespace vkdyno::engine {
@@ -19,7 +22,7 @@ core::Seconds default_budget(std::size_t cases) {
 }
 
 /// What the groups of a round may spend together on further loads. A new process costs more.
-constexpr core::Seconds sampling_allowance{0.06};
+constexpr core::Seconds sampling_allowance{0.1};
 
 /// Before a pair of users' kernels shares its outputs, each side writes its own. False when a side
 /// failed.
@@ -68,6 +71,7 @@ class Sides {
     }
     RoundLoop loop(spec_, on_progress);
     loop.progress().total = static_cast<int>(policy->next_round().size());
+    std::jthread hashing([&](const std::stop_token& stop) { hash_inputs_ahead(spec_, stop); });
     for (DeviceSession& session : sessions_) session.sampler();
     const auto announce = [&](const Measurement& one) { loop.announce(one.label()); };
     for (DeviceSession& session : sessions_) {
@@ -76,8 +80,9 @@ class Sides {
         if (&one.session == &session) cases.push_back(&one);
       }
       make_plans(cases, announce);
-      fill_driver_cache(cases);
+      Precompiling(cases).await_all();
     }
+    hashing.join();
     loop.run(*policy, spec_.budget.value_or(default_budget(measurements_.size())));
   }
 

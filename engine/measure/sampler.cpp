@@ -33,6 +33,12 @@ bool runs_back_to_back(const TimedPlan& plan) {
   return plan.reset.empty() && plan.sampling.cache == Cache::warm;
 }
 
+Span span_of(const LoadedPlan& loaded, GpuCommands steps) {
+  return {.workload = loaded.id,
+          .steps = std::move(steps),
+          .narrow_barriers = loaded.plan->sampling.narrow_barriers};
+}
+
 }  // namespace
 
 /// Gathers runs into submissions that stay far below the device's watchdog.
@@ -69,24 +75,31 @@ class Sampler::Submissions {
   double pending_ns_ = 0;
 };
 
-LoadedPlan Sampler::load(const TimedPlan& plan, const Loan& loan) {
+LoadedPlan Sampler::load(const TimedPlan& plan, const Loan& loan,
+                         const std::set<std::uint32_t>& unread) {
   LoadedPlan loaded{.plan = &plan, .done = std::make_shared<std::uint64_t>(0)};
-  if (loan.buffers.empty()) {
-    loaded.id = gpu_.load(plan.workload);
-  } else {
-    Workload workload = plan.workload;
-    for (const auto& [own, lent] : loan.buffers) {
-      Buffer& buffer = workload.buffers.at(own);
-      buffer = {.size = buffer.size, .borrowed = BufferOf{loan.lender->id, lent}};
-    }
-    loaded.id = gpu_.load(workload);
-    if (loan.buffers.size() == workload.buffers.size()) loaded.done = loan.lender->done;
+  Workload workload = plan.workload;
+  for (const auto& [own, lent] : loan.buffers) {
+    Buffer& buffer = workload.buffers.at(own);
+    buffer = {.size = buffer.size, .borrowed = BufferOf{loan.lender->id, lent}};
   }
-  if (!plan.set_up.empty()) submit({{loaded.id, plan.set_up}});
+  if (!loan.buffers.empty() && loan.buffers.size() == workload.buffers.size()) {
+    loaded.done = loan.lender->done;
+  }
+  GpuCommands set_up;
+  for (const std::uint32_t index : unread) {
+    Buffer& buffer = workload.buffers.at(index);
+    if (!buffer.file) continue;
+    buffer.file.reset();
+    set_up.emplace_back(Fill{{index, 0, buffer.size}, 0});
+  }
+  set_up.insert(set_up.end(), plan.set_up.begin(), plan.set_up.end());
+  loaded.id = gpu_.load(workload);
+  if (!set_up.empty()) submit({{loaded.id, set_up}});
   return loaded;
 }
 
-Samples Sampler::sample(std::span<const SampleRequest> order) {
+Samples Sampler::sample(std::span<const SampleRequest> order, bool apart) {
   std::map<const LoadedPlan*, const SampleRequest*> last_of;
   for (const SampleRequest& request : order) last_of[request.loaded] = &request;
   const std::size_t references = gpu_.info().is_cpu() ? 0 : reference_runs;
@@ -95,6 +108,7 @@ Samples Sampler::sample(std::span<const SampleRequest> order) {
   add_probes(queue.batch, instruments_.reference, references);
   std::vector<std::size_t> spans;  // By sample.
   for (const SampleRequest& request : order) {
+    if (apart && !spans.empty()) queue.flush();
     spans.push_back(add_sample(queue, request, last_of[request.loaded] == &request));
     if (const TimedPlan& plan = *request.loaded->plan;
         plan.sampling.stopwatch != Stopwatch::device) {
@@ -126,6 +140,7 @@ Samples Sampler::round(const SampleRequest& request, std::size_t count) {
   };
   // A CPU device is disturbed all the time.
   if (gpu_.info().is_cpu()) return take(count);
+  if (request.shape.repeats > 1) return sample(std::vector(count, request), true);
 
   Samples samples = take(least_samples);
   const auto add = [&](std::size_t counted) {
@@ -190,7 +205,7 @@ Burst Sampler::burst(std::size_t dispatches) {
 Batch Sampler::preparation(const LoadedPlan& loaded, bool poisoned) {
   const TimedPlan& plan = *loaded.plan;
   Batch batch;
-  if (!plan.reset.empty()) batch.push_back({loaded.id, plan.reset});
+  if (!plan.reset.empty()) batch.push_back(span_of(loaded, plan.reset));
 
   if (poisoned) {
     for (const Range& output : plan.checks.outputs) {
@@ -228,7 +243,7 @@ void Sampler::add_run(Submissions& queue, const SampleRequest& request, bool poi
   std::ranges::move(preparation(loaded, poisoned), std::back_inserter(queue.batch));
   loaded.last = {request.shape.size, *loaded.done};
   *loaded.done += request.shape.size;
-  queue.batch.push_back({loaded.id, loaded.plan->timed(loaded.last), true});
+  queue.batch.emplace_back(span_of(loaded, loaded.plan->timed(loaded.last))).timed = true;
 }
 
 /// Returns the number of its timed spans.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -66,15 +67,19 @@ class Sampler {
 
   Gpu& gpu() const { return gpu_; }
 
-  /// The plan must outlive the result.
-  LoadedPlan load(const TimedPlan& plan, const Loan& loan = {});
+  /// The plan must outlive the result. Zeros take the place of the files of the buffers in
+  /// `unread`.
+  LoadedPlan load(const TimedPlan& plan, const Loan& loan = {},
+                  const std::set<std::uint32_t>& unread = {});
   void unload(const LoadedPlan& loaded) { gpu_.unload(loaded.id); }
 
   /// The samples in order, in as few submissions as is safe.
-  Samples sample(std::span<const SampleRequest> order);
+  Samples sample(std::span<const SampleRequest> order) { return sample(order, false); }
 
   /// A warm-up, and then this many samples, or just three if those agree. Where they are few and
   /// mostly disturbed, it takes twice as many again: a stray round takes dozens to outweigh.
+  /// A short kernel's samples each have a submission of their own instead, since an H100 runs all
+  /// dispatches of one command buffer faster or slower by a percent.
   Samples round(const SampleRequest& request, std::size_t count);
 
   /// The time of a dispatch that does nothing.
@@ -89,6 +94,7 @@ class Sampler {
  private:
   class Submissions;
 
+  Samples sample(std::span<const SampleRequest> order, bool apart);
   void probe_timer();
   Batch preparation(const LoadedPlan& loaded, bool poisoned);
   double preparation_ns(LoadedPlan& loaded, bool poisoned);

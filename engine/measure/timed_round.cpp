@@ -139,14 +139,43 @@ class TimedRound {
     return true;
   }
 
-  bool load() {
-    return each(loading, [&](Turn& turn) {
-      Loan loan;
-      if (const Turn& first = turns_.front(); together_ && &turn != &first) {
-        loan = {&first.loads.back(), shared_buffers(first.one, turn.one, Sharing::all)};
+  /// For each case, the buffers that it takes from the first.
+  std::vector<Loan> plan_loans() const {
+    std::vector<Loan> loans(group_.size());
+    for (std::size_t i = 1; together_ && i < group_.size(); ++i) {
+      loans[i].buffers = shared_buffers(*group_[0], *group_[i], Sharing::all);
+    }
+    return loans;
+  }
+
+  /// For each case, the buffers whose contents nobody needs in this round.
+  std::vector<std::set<std::uint32_t>> needless_contents(const std::vector<Loan>& loans) const {
+    std::vector<std::set<std::uint32_t>> unread(group_.size());
+    const auto is_new = [](const Measurement* one) { return one->record.round_count() == 0; };
+    if (std::ranges::any_of(group_, is_new)) return unread;
+    for (std::size_t i = 0; i < group_.size(); ++i) {
+      unread[i] = group_[i]->timed_plan().checks.unread;
+      for (const auto& [own, lent] : loans[i].buffers) {
+        if (!unread[i].contains(own)) unread[0].erase(lent);
       }
-      shares_memory_ |= !loan.buffers.empty();
-      turn.loads.push_back(turn.one.session.sampler().load(turn.one.timed_plan(), loan));
+    }
+    return unread;
+  }
+
+  bool load() {
+    std::size_t i = 0;
+    return each(loading, [&](Turn& turn) {
+      if (loans_.empty()) {
+        loans_ = plan_loans();
+        unread_ = needless_contents(loans_);
+      }
+      Loan& loan = loans_[i];
+      if (!loan.buffers.empty()) {
+        loan.lender = &turns_.front().loads.back();
+        shares_memory_ = true;
+      }
+      turn.loads.push_back(
+          turn.one.session.sampler().load(turn.one.timed_plan(), loan, unread_[i++]));
     });
   }
 
@@ -162,13 +191,14 @@ class TimedRound {
   }
 
   /// A short kernel's sample is already the mean of many runs, and rounds differ more than samples
-  /// do. So in a round of many cases, where their time adds up, each takes fewer.
+  /// do. So it takes few, and fewer still in a round of many cases, where their time adds up.
   void limit_samples(core::Seconds allowance) {
     constexpr core::Seconds little{0.003};
-    constexpr std::size_t enough = 9;
-    if (allowance >= little || group_[0]->session.gpu().info().is_cpu()) return;
+    if (group_[0]->session.gpu().info().is_cpu()) return;
     for (Turn& turn : turns_) {
-      if (turn.one.calibration->shape.repeats > 1) turn.most_samples = enough;
+      const bool is_short = turn.one.calibration->shape.repeats > 1;
+      if (is_short || (turn.one.task.own && allowance < little)) turn.most_samples = 9;
+      if (is_short && allowance < little) turn.most_samples = together_ ? 5 : 7;
     }
   }
 
@@ -195,7 +225,9 @@ class TimedRound {
   }
 
   void verify(Turn& turn) {
-    if (shares_memory_) {
+    const bool reads_output =
+        turn.one.record.round_count() == 0 || !turn.one.timed_plan().checks.only_at_first;
+    if (shares_memory_ && reads_output) {
       // The buffers hold what the last case wrote, so this one runs once more.
       SampleRequest once = turn.request();
       once.shape.repeats = 1;
@@ -207,6 +239,8 @@ class TimedRound {
   const Group& group_;
   Random& random_;
   std::vector<Turn> turns_;
+  std::vector<Loan> loans_;
+  std::vector<std::set<std::uint32_t>> unread_;
   bool together_ = false;
   bool shares_memory_ = false;
 };

@@ -1,10 +1,8 @@
 #include "engine/measure/work_hash.hpp"
 
-#include <atomic>
-#include <thread>
-
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
+#include "core/base/parallel.hpp"
 #include "core/work/description.hpp"
 #include "engine/process/wire.hpp"
 
@@ -61,18 +59,13 @@ void hash_inputs_ahead(const core::JobSpec& spec, const std::stop_token& stop) {
       }
     }
   });
-  std::atomic<std::size_t> next = 0;
-  const auto hash_some = [&] {
-    for (std::size_t i = next++; i < files.size() && !stop.stop_requested(); i = next++) {
-      try {
-        files[i]->hash();
-      } catch (const core::Error&) {  // NOLINT(bugprone-empty-catch): its case will report it
-      }
+  std::ranges::sort(files, std::greater(), &core::File::size);
+  core::share_out(files.size(), files.size(), [&](std::size_t i, std::size_t) {
+    try {
+      if (!stop.stop_requested()) files[i]->hash();
+    } catch (const core::Error&) {  // NOLINT(bugprone-empty-catch): its case will report it
     }
-  };
-  std::vector<std::jthread> threads(
-      std::min<std::size_t>(files.size(), std::thread::hardware_concurrency()));
-  for (std::jthread& thread : threads) thread = std::jthread(hash_some);
+  });
 }
 
 }  // namespace vkdyno::engine

@@ -36,6 +36,7 @@ class Child {
 
   /// Starts its end without waiting for it, which the destructor does.
   void kill();
+  void stop_on(std::stop_token stop) { stop_ = std::move(stop); }
 
  private:
   struct Process;

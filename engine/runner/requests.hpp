@@ -25,11 +25,15 @@ struct Sensors {
 };
 struct Compiled {};
 struct Reuse {
-  Bytes compiled;
+  std::vector<Bytes> caches;
 };
+struct Precompile {
+  Workload workload;
+};
+struct Precompiled {};
 
 /// A workload asks to be loaded, and a batch to be submitted.
 using Any = std::variant<Devices, Open, Workload, Unload, Batch, Read, BuildRequest, Compiled,
-                         Reuse, Sensors>;
+                         Reuse, Precompile, Precompiled, Sensors>;
 
 }  // namespace vkdyno::engine::request

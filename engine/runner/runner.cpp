@@ -80,8 +80,18 @@ Bytes Runner::compiled() {
   return call(request::Compiled{});
 }
 
-void Runner::reuse(const Bytes& compiled) {
-  call(request::Reuse{compiled});
+void Runner::reuse(const std::vector<Bytes>& caches) {
+  call(request::Reuse{caches});
+}
+
+void Runner::precompile(const Workload& workload) {
+  call(request::Precompile{workload});
+}
+
+std::vector<Bytes> Runner::precompiled() {
+  auto caches = wire::decode<std::vector<Bytes>>(call(request::Precompiled{}));
+  wire::expect(!caches.empty());
+  return caches;
 }
 
 Bytes Runner::read(WorkloadId id, const std::vector<Range>& ranges) {

@@ -23,6 +23,11 @@ class Runner final : public Gpu {
   /// Opens the device with this key and driver. It must come before the calls of `Gpu`.
   void open(const core::Device& device);
 
+  bool is_open() const { return info_.device.driver.has_value(); }
+
+  /// In place of the token that it was started with.
+  void stop_on(const std::stop_token& stop) { child_.stop_on(stop); }
+
   /// Starts its end without waiting for it.
   void dismiss() { child_.kill(); }
 
@@ -36,7 +41,9 @@ class Runner final : public Gpu {
   Bytes read(WorkloadId id, const std::vector<Range>& ranges) override;
   Build build(const BuildRequest& request) override;
   Bytes compiled() override;
-  void reuse(const Bytes& compiled) override;
+  void reuse(const std::vector<Bytes>& caches) override;
+  void precompile(const Workload& workload) override;
+  std::vector<Bytes> precompiled() override;
 
  private:
   std::string call(const request::Any& request, core::Seconds extra_time = {});

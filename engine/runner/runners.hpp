@@ -12,25 +12,44 @@ namespace vkdyno::engine {
 
 class Runners {
  public:
-  /// The setup and the device must outlive it.
-  Runners(const Setup& setup, const core::Device& device, std::stop_token stop)
-      : setup_(setup), device_(device), stop_(std::move(stop)) {}
+  /// The setup and the device must outlive it. A runner that has only listed the devices, with the
+  /// same setup, can be the `first`.
+  Runners(const Setup& setup, const core::Device& device, std::stop_token stop,
+          std::unique_ptr<Runner> first = {})
+      : setup_(setup), device_(device), stop_(std::move(stop)), next_(std::move(first)) {
+    if (next_) next_->stop_on(stop_);
+  }
+  Runners(const Runners&) = delete;
+  Runners& operator=(const Runners&) = delete;
+  ~Runners();
 
   /// A runner on which nothing has run, with the device open. The last one is gone by then.
   /// It knows what those before it compiled: NVIDIA's runners share no cache while they are alive.
   Runner& fresh();
 
+  /// Has the next runner build the workload's programs, so that the present one can go on with
+  /// untimed work, and outlives a crash of the driver's compiler.
+  void precompile(const Workload& workload);
+  /// Returns once the present runner has the first `count` of them, or they have been given up.
+  /// True when none is left to build. Throws when the present runner fails over them.
+  bool await_precompiled(std::size_t count);
+
  private:
   void replace();
-  void share(core::FunctionRef<void()> step);
+  std::unique_ptr<Runner> start() const { return std::make_unique<Runner>(setup_, stop_); }
+  void try_next(core::FunctionRef<void()> step);
+  void drop_next();
 
   const Setup& setup_;
   const core::Device& device_;
   std::stop_token stop_;
   std::unique_ptr<Runner> current_;
+  std::unique_ptr<Runner> next_;
 
-  Bytes compiled_;
-  bool can_share_ = true;
+  std::vector<Bytes> caches_;
+  bool can_share_ = true;  ///< A driver whose pipeline cache is broken can still be measured.
+  std::size_t to_build_ = 0;
+  std::size_t built_ = 0;
 };
 
 }  // namespace vkdyno::engine

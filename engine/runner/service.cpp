@@ -33,9 +33,15 @@ struct Service {
   }
   std::string operator()(request::Compiled) const { return gpu->compiled(); }
   std::string operator()(const request::Reuse& reuse) const {
-    gpu->reuse(reuse.compiled);
+    gpu->reuse(reuse.caches);
     return {};
   }
+  std::string operator()(request::Precompile ahead) const {
+    drop_needless_sizes(ahead.workload);
+    gpu->precompile(ahead.workload);
+    return {};
+  }
+  std::string operator()(request::Precompiled) const { return wire::encode(gpu->precompiled()); }
   std::string operator()(const request::Sensors& sensors) const {
     return wire::encode(read_nvml(sensors.pci_address));
   }

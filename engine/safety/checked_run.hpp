@@ -21,6 +21,8 @@ class CheckedRun {
   /// The original's commands and ranges hold for it.
   WorkloadId id() const { return id_; }
 
+  LoopLimits& loops() { return copy_.loops(); }
+
   /// Throws `failed` for a loop that does not end, for a dispatch that would take too long, and for
   /// an indirect one that is past the device's limits.
   Findings run();

@@ -32,6 +32,19 @@ void LoopLimits::add(std::uint32_t program, std::string name, Range report) {
   programs_.push_back({program, std::move(name), report, {.limit = first_limit}});
 }
 
+void LoopLimits::start_near(std::uint32_t limit, const DeviceInfo& info) {
+  // So many of the slowest turns could reach a watchdog, but not a runner's deadline.
+  constexpr std::uint32_t most = 1U << 14U;
+  if (info.watchdog) return;
+  for (Limited& one : programs_) one.words.limit = std::clamp(limit, first_limit, most);
+}
+
+std::uint32_t LoopLimits::highest() const {
+  std::uint32_t limit = 0;
+  for (const Limited& one : programs_) limit = std::max(limit, one.words.limit);
+  return limit;
+}
+
 GpuCommands LoopLimits::setting() const {
   GpuCommands steps;
   for (const Limited& one : programs_) {

@@ -17,6 +17,10 @@ class LoopLimits {
   /// A program that with_loop_limits() has rewritten. Add them in the order in which they run.
   void add(std::uint32_t program, std::string name, Range report);
 
+  /// Spares the first steps up to a limit that a like kernel needed, as far as that is safe.
+  void start_near(std::uint32_t limit, const DeviceInfo& info);
+  std::uint32_t highest() const;
+
   /// Gives the programs their limits, and clears their reports.
   GpuCommands setting() const;
 

@@ -1,9 +1,10 @@
 #include "engine/tune/screening.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include "core/base/hash.hpp"
+#include "core/base/parallel.hpp"
+#include "engine/measure/precompiling.hpp"
 #include "engine/measure/prepare.hpp"
 #include "engine/measure/sharing.hpp"
 #include "engine/measure/sizing.hpp"
@@ -43,6 +44,12 @@ std::string key_of_code(const TimedPlan& plan) {
   return core::sha256(all);
 }
 
+Group measurements_of(const std::vector<Candidate*>& candidates) {
+  Group all;
+  for (const Candidate* candidate : candidates) all.push_back(candidate->measurement.get());
+  return all;
+}
+
 }  // namespace
 
 Screening::Screening(SettingSpace space, const core::JobSpec& spec, DeviceSession& session,
@@ -69,10 +76,10 @@ void Screening::search(const std::vector<core::Params>& first, Deadline deadline
            choices.begin() + static_cast<std::ptrdiff_t>(std::min(choices.size(), room()))},
           deadline);
 
-  const std::size_t cores = std::max(std::thread::hardware_concurrency(), 2U);
+  const std::size_t cores = std::max<std::size_t>(core::core_count(), 2);
   const bool all_fit =
       size() <= std::min<std::int64_t>(most, static_cast<std::int64_t>(32 * cores));
-  const std::size_t batch = all_fit ? 8 * cores : stats::GridSearch::batch_size(room(), cores);
+  const std::size_t batch = all_fit ? 16 * cores : stats::GridSearch::batch_size(room(), cores);
   while (room() > 0 && (tried_ == 0 || std::chrono::steady_clock::now() < deadline)) {
     choices.clear();
     for (const stats::GridPoint& point : search_.propose(std::min(batch, room()))) {
@@ -99,21 +106,31 @@ void Screening::try_present() {
 }
 
 void Screening::try_all(const std::vector<core::Params>& choices, Deadline deadline) {
-  for (Candidate* candidate : prepare(choices)) {
+  const std::vector<Candidate*> fresh = prepare(choices);
+  Precompiling pipelines(measurements_of(fresh));
+  if (pipelines.has_started()) session_.try_warm_up();
+  // Checks need no quiet, so they run while the driver compiles. Samples wait until it is done.
+  std::vector<std::pair<Candidate*, bool>> checked;
+  const auto rank_checked = [&] {
+    for (const auto& [candidate, can_run] : std::exchange(checked, {})) rank(*candidate, can_run);
+  };
+  for (Candidate* candidate : fresh) {
     if (tried_ > 0 && best_seconds_ && std::chrono::steady_clock::now() > deadline) {
       candidates_.erase(postponed_.emplace_back(candidate->choice));
       continue;
     }
     loop_.announce(core::case_label(space_.shape().benchmark, candidate->choice));
-    screen(*candidate);
-    report(*candidate);
+    const bool is_quiet = pipelines.await(candidate->measurement.get());
+    checked.emplace_back(candidate, check(*candidate));
+    if (is_quiet) rank_checked();
   }
+  pipelines.await_all();
+  rank_checked();
   drop_the_slow();
 }
 
 std::vector<Candidate*> Screening::prepare(const std::vector<core::Params>& choices) {
   std::vector<Candidate*> fresh;
-  Group cases;
   for (const core::Params& choice : choices) {
     if (candidates_.contains(choice) || !space_.allows(choice)) continue;
     Candidate& candidate = candidates_[choice];
@@ -121,31 +138,37 @@ std::vector<Candidate*> Screening::prepare(const std::vector<core::Params>& choi
     candidate.task = space_.task_for(choice);
     candidate.measurement = std::make_unique<Measurement>(candidate.task, session_);
     fresh.push_back(&candidate);
-    cases.push_back(candidate.measurement.get());
   }
-  make_plans(cases, [&](const Measurement&) { loop_.announce("compiling"); });
-  fill_driver_cache(cases);
+  make_plans(measurements_of(fresh), [&](const Measurement&) { loop_.announce("compiling"); });
   return fresh;
 }
 
-void Screening::screen(Candidate& candidate) {
-  if (candidate.has_failed()) return;
+/// True for a setting that is to be timed.
+bool Screening::check(Candidate& candidate) {
+  if (candidate.has_failed()) return false;
   Measurement& one = *candidate.measurement;
   const auto [known, is_new] = by_code_.try_emplace(key_of_code(one.timed_plan()), &candidate);
   if (!is_new) {
     candidate.same_as = known->second;
-    return;
+    return false;
   }
   using Standing = Referee::Standing;
   const Standing as_present =
       space_.is_whole(candidate.choice) ? Standing::chosen : Standing::as_written;
-  if (one.rehearse() &&
-      referee_.judge(candidate, candidate.choice == present_ ? as_present : Standing::other)) {
-    one.attempt("sampling", [&] { candidate.seconds = time(candidate); });
+  one.timed_plan().checks.loop_limit = loop_limit_;
+  if (!one.rehearse()) return false;
+  loop_limit_ = one.timed_plan().checks.loop_limit;
+  return referee_.judge(candidate, candidate.choice == present_ ? as_present : Standing::other);
+}
+
+void Screening::rank(Candidate& candidate, bool can_run) {
+  if (can_run && !candidate.has_failed()) {
+    candidate.measurement->attempt("sampling", [&] { candidate.seconds = time(candidate); });
   }
-  if (!candidate.has_failed() && referee_.is_right(candidate)) {
+  if (!candidate.has_failed() && candidate.seconds && referee_.is_right(candidate)) {
     best_seconds_ = std::min(best_seconds_.value_or(INFINITY), *candidate.seconds);
   }
+  report(candidate);
 }
 
 /// Noise only adds time, so the fastest sample is the fairest to go by.

@@ -50,7 +50,8 @@ class Screening {
  private:
   void try_present();
   std::vector<Candidate*> prepare(const std::vector<core::Params>& choices);
-  void screen(Candidate& candidate);
+  bool check(Candidate& candidate);
+  void rank(Candidate& candidate, bool can_run);
   double time(Candidate& candidate);
   void report(const Candidate& candidate);
   void drop_the_slow();
@@ -70,6 +71,7 @@ class Screening {
   LoadedPlan lent_;
   std::size_t lent_on_device_ = 0;  ///< See DeviceSession::current_device().
   std::optional<double> best_seconds_;
+  std::uint32_t loop_limit_ = 0;  ///< See Checks.
   std::int64_t tried_ = 0;
 };
 

@@ -5,11 +5,12 @@
 #include <utility>
 
 #include "core/base/error.hpp"
+#include "core/base/parallel.hpp"
+#include "engine/vulkan/background_builds.hpp"
 #include "engine/vulkan/calibration.hpp"
 #include "engine/vulkan/features.hpp"
 #include "engine/vulkan/identity.hpp"
 #include "engine/vulkan/limits.hpp"
-#include "engine/vulkan/parallel.hpp"
 #include "engine/vulkan/pipeline.hpp"
 #include "engine/vulkan/statistics.hpp"
 #include "engine/vulkan/uploads.hpp"
@@ -42,6 +43,23 @@ struct Loaded : Resources {
   std::vector<Pipeline> pipelines;
 
   vk::Buffer buffer(const Range& range) const { return buffers.at(range.buffer)->handle(); }
+
+  Scope scope_of(const GpuCommand& command) const {
+    using Access = vk::AccessFlagBits;
+    const auto* dispatch = std::get_if<Dispatch>(&command);
+    if (dispatch == nullptr) {
+      return {Stage::eTransfer, Access::eTransferWrite,
+              Access::eTransferRead | Access::eTransferWrite};
+    }
+    Scope scope{Stage::eComputeShader, Access::eShaderWrite,
+                Access::eShaderRead | Access::eShaderWrite};
+    if (pipelines.at(dispatch->program).reads_uniforms()) scope.accesses |= Access::eUniformRead;
+    if (dispatch->indirect) {
+      scope.stages |= Stage::eDrawIndirect;
+      scope.accesses |= Access::eIndirectCommandRead;
+    }
+    return scope;
+  }
 };
 
 class Device final : public Gpu {
@@ -65,7 +83,7 @@ class Device final : public Gpu {
 
   WorkloadId load(const Workload& workload) override {
     Loaded& loaded = load_resources(workload);
-    loaded.pipelines = in_parallel(workload.programs.size(), [&](std::size_t i) {
+    loaded.pipelines = core::in_parallel(workload.programs.size(), [&](std::size_t i) {
       return Pipeline(device_, workload.programs[i], loaded, info_.max_push_bytes, {cache_});
     });
     messages_.require_valid();
@@ -92,11 +110,22 @@ class Device final : public Gpu {
     return {data.begin(), data.end()};
   }
 
-  void reuse(const Bytes& compiled) override {
-    cache_ = device_.createPipelineCache(
-        {.initialDataSize = compiled.size(), .pInitialData = compiled.data()});
-    known_cache_bytes_ = compiled.size();
+  void reuse(const std::vector<Bytes>& caches) override {
+    std::size_t bytes = 0;
+    for (const Bytes& data : caches) {
+      cache_.merge(*device_.createPipelineCache(
+          {.initialDataSize = data.size(), .pInitialData = data.data()}));
+      bytes += data.size();
+    }
+    if (last_id_ == 0 && caches.size() == 1) known_cache_bytes_ = bytes;
   }
+
+  void precompile(const Workload& workload) override {
+    require_within_limits(physical_, workload);
+    background_.emplace(device_, workload.programs, allocate(workload), info_.max_push_bytes);
+  }
+
+  std::vector<Bytes> precompiled() override { return background_.value().take(); }
 
   void unload(WorkloadId id) override {
     loaded_.erase(id);
@@ -117,7 +146,8 @@ class Device final : public Gpu {
     };
     const auto record_batch = [&] {
       std::uint32_t query = 0;
-      for (const Span& span : batch) record(span, query);
+      Scope last = every_command;
+      for (const Span& span : batch) record(span, query, last);
     };
     if (batch.size() == 1 && batch.front().bare) {
       if (count > 0) queue_.execute(reset_queries);
@@ -271,7 +301,8 @@ class Device final : public Gpu {
     build.cached += create({cache}).creation_time();
   }
 
-  void record(const Span& span, std::uint32_t& query) {
+  /// `last` is the scope of the command that was recorded last.
+  void record(const Span& span, std::uint32_t& query, Scope& last) {
     const Loaded& loaded = loaded_.at(span.workload);
     const auto stamp = [&](Stage stage = Stage::eBottomOfPipe) {
       if (span.timed) commands_.writeTimestamp(stage, queries_, query++);
@@ -281,8 +312,14 @@ class Device final : public Gpu {
     for (const GpuCommand& step : span.steps) {
       if (const auto* dispatch = std::get_if<Dispatch>(&step)) bind(loaded, *dispatch);
       const bool first = &step == &span.steps.front();
-      // Every submission ends with a barrier, which stands in for this one.
-      if (!first || !span.bare) queue_.barrier();
+      const Scope own = span.narrow_barriers ? loaded.scope_of(step) : every_command;
+      const Scope before = std::exchange(last, own);
+      if (span.narrow_barriers && !(first && span.timed)) {
+        queue_.barrier(before, own);
+      } else if (!first || !span.bare) {
+        // Every submission ends with a barrier, which stands in for a bare span's first.
+        queue_.barrier();
+      }
       if (first && !span.bare) stamp();
       std::visit([&](const auto& held) { record(loaded, held); }, step);
     }
@@ -332,6 +369,7 @@ class Device final : public Gpu {
   /// While it lives, RADV keeps its memory for shaders. Otherwise each build would allocate that
   /// anew, which adds to its time, and exhausts the no-op device of Mesa 26.1 after 500 builds.
   std::optional<Pipeline> warm_up_;
+  std::optional<BackgroundBuilds> background_;
 };
 
 }  // namespace

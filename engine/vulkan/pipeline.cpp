@@ -1,5 +1,6 @@
 #include "engine/vulkan/pipeline.hpp"
 
+#include <algorithm>
 #include <chrono>
 
 namespace vkdyno::engine {
@@ -7,11 +8,17 @@ namespace {
 
 constexpr auto compute_stage = vk::ShaderStageFlagBits::eCompute;
 
+bool is_uniform(const Binding& binding) {
+  return binding.type == Descriptor::uniform_buffer ||
+         binding.type == Descriptor::dynamic_uniform_buffer;
+}
+
 }  // namespace
 
 Pipeline::Pipeline(const vk::raii::Device& device, const Program& program,
                    const Resources& resources, std::uint32_t push_bytes, const Creation& creation)
-    : descriptors_(device, program.bindings, resources) {
+    : descriptors_(device, program.bindings, resources),
+      reads_uniforms_(std::ranges::any_of(program.bindings, is_uniform)) {
   const auto sets = descriptors_.layouts();
   const vk::PushConstantRange push{compute_stage, 0, push_bytes};
   layout_ = device.createPipelineLayout({.setLayoutCount = count_of(sets),

@@ -20,6 +20,7 @@ class Pipeline {
            std::uint32_t push_bytes, const Creation& creation = {});
 
   vk::Pipeline handle() const { return pipeline_; }
+  bool reads_uniforms() const { return reads_uniforms_; }
   /// Of the shader module and the pipeline.
   core::Seconds creation_time() const { return creation_time_; }
 
@@ -30,6 +31,7 @@ class Pipeline {
                        const Creation& creation);
 
   Descriptors descriptors_;
+  bool reads_uniforms_;
   vk::raii::PipelineLayout layout_{nullptr};
   vk::raii::Pipeline pipeline_{nullptr};
   core::Seconds creation_time_{};

@@ -30,14 +30,10 @@ Queue::Queue(const vk::raii::Device& device, std::uint32_t family, const Allocat
   receipt_.write(bytes_of(submissions_));
 }
 
-void Queue::barrier() const {
-  barrier(Stage::eAllCommands, Access::eMemoryRead | Access::eMemoryWrite);
-}
-
-void Queue::barrier(vk::PipelineStageFlags later, vk::AccessFlags access) const {
+void Queue::barrier(const Scope& earlier, const Scope& later) const {
   commands_.pipelineBarrier(
-      Stage::eAllCommands, later, {},
-      vk::MemoryBarrier{.srcAccessMask = Access::eMemoryWrite, .dstAccessMask = access}, {}, {});
+      earlier.stages, later.stages, {},
+      vk::MemoryBarrier{.srcAccessMask = earlier.writes, .dstAccessMask = later.accesses}, {}, {});
 }
 
 core::Seconds Queue::execute(core::FunctionRef<void()> record) {
@@ -46,7 +42,7 @@ core::Seconds Queue::execute(core::FunctionRef<void()> record) {
     record();
     barrier();
     commands_.fillBuffer(receipt_.handle(), 0, sizeof submissions_, ++submissions_);
-    barrier(Stage::eHost, Access::eHostRead);
+    barrier(every_command, {.stages = Stage::eHost, .accesses = Access::eHostRead});
   });
   // A wait on a lost device may succeed, and leave the last submission's timestamps in place.
   if (receipt_.read(sizeof submissions_) != bytes_of(submissions_)) throw lost_device();

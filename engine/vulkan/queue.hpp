@@ -10,6 +10,17 @@
 
 namespace vkdyno::engine {
 
+/// What a command does to memory.
+struct Scope {
+  vk::PipelineStageFlags stages;
+  vk::AccessFlags writes;
+  vk::AccessFlags accesses;  ///< Its reads and its writes.
+};
+
+inline constexpr Scope every_command{
+    vk::PipelineStageFlagBits::eAllCommands, vk::AccessFlagBits::eMemoryWrite,
+    vk::AccessFlagBits::eMemoryRead | vk::AccessFlagBits::eMemoryWrite};
+
 class Queue {
  public:
   /// The arguments must outlive it.
@@ -18,8 +29,9 @@ class Queue {
 
   /// For the callbacks of execute() and submit_and_wait() to record into.
   const vk::raii::CommandBuffer& commands() const { return commands_; }
-  /// Records that later commands see all that earlier ones wrote.
-  void barrier() const;
+  /// Records that later commands see all that earlier ones wrote. Such barriers form a chain, so
+  /// each need only name its two neighbours.
+  void barrier(const Scope& earlier = every_command, const Scope& later = every_command) const;
 
   /// Returns the host's time from submission to fence. The engine enforces the deadline.
   core::Seconds submit_and_wait(core::FunctionRef<void()> record, bool poll = false);
@@ -29,7 +41,6 @@ class Queue {
   std::chrono::steady_clock::time_point last_submitted_at() const { return submitted_at_; }
 
  private:
-  void barrier(vk::PipelineStageFlags later, vk::AccessFlags access) const;
   vk::Result poll_fence() const;
 
   const vk::raii::Device& device_;

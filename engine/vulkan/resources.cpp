@@ -58,12 +58,12 @@ void DeviceBuffer::write(const Bytes& bytes) const {
                   "write to a buffer");
 }
 
-void DeviceBuffer::fill(core::FunctionRef<void(char* mapped)> write) const {
+void DeviceBuffer::fill(std::uint64_t offset, std::uint64_t size,
+                        core::FunctionRef<void(std::span<char>)> write) const {
   VmaAllocationInfo info{};
   vmaGetAllocationInfo(allocator_, allocation_, &info);
-  write(static_cast<char*>(info.pMappedData));
-  require_success(vmaFlushAllocation(allocator_, allocation_, 0, VK_WHOLE_SIZE),
-                  "write to a buffer");
+  write({static_cast<char*>(info.pMappedData) + offset, size});
+  require_success(vmaFlushAllocation(allocator_, allocation_, offset, size), "write to a buffer");
 }
 
 Bytes DeviceBuffer::read(std::uint64_t size) const {

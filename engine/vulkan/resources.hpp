@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string_view>
 
 #include "core/base/error.hpp"
@@ -45,7 +46,8 @@ class DeviceBuffer {
 
   /// For host memory only.
   void write(const Bytes& bytes) const;
-  void fill(core::FunctionRef<void(char* mapped)> write) const;
+  void fill(std::uint64_t offset, std::uint64_t size,
+            core::FunctionRef<void(std::span<char>)> write) const;
   Bytes read(std::uint64_t size) const;
 
  private:

@@ -1,14 +1,15 @@
 #include "engine/vulkan/uploads.hpp"
 
 #include <algorithm>
+#include <mutex>
 
-#include "engine/vulkan/parallel.hpp"
+#include "core/base/parallel.hpp"
 
 namespace vkdyno::engine {
 namespace {
 
-/// What one submission moves. It bounds the host's memory, and keeps clear of any watchdog.
-constexpr std::uint64_t largest_part = 32U << 20U;
+/// What one submission copies on the device. It keeps clear of any watchdog.
+constexpr std::uint64_t largest_part = 128U << 20U;
 /// A smaller file is read about as soon as a copy of it is allocated.
 constexpr std::uint64_t least_kept = 4U << 20U;
 
@@ -51,20 +52,21 @@ void Uploads::fill(const DeviceBuffer& buffer, const core::File& file, std::uint
   }
 }
 
-/// One core reads a file several times slower than the bus takes it.
+/// One core reads a file several times slower than the bus takes it. So several each fill their own
+/// slot of the staging buffer, and take turns to send it.
 void Uploads::read(const DeviceBuffer& buffer, const core::File& file, std::uint64_t size) {
-  constexpr std::uint64_t piece = 1U << 20U;
-  for (std::uint64_t done = 0; done < size; done += largest_part) {
-    const std::uint64_t part = std::min(largest_part, size - done);
-    if (!staging_) staging_.emplace(allocator_, largest_part, Memory::host);
-    staging_->fill([&](char* mapped) {
-      in_parallel((part + piece - 1) / piece, [&](std::size_t i) {
-        file.read(done + i * piece, {mapped + i * piece, std::min(piece, part - i * piece)});
-        return true;
-      });
-    });
-    copy(*staging_, buffer, {0, done, part});
-  }
+  constexpr std::uint64_t slot_bytes = 4U << 20U;
+  constexpr std::size_t slots = 8;
+  if (!staging_) staging_.emplace(allocator_, slots * slot_bytes, Memory::host);
+  std::mutex turn;
+  const auto send = [&](std::size_t piece, std::size_t slot) {
+    const std::uint64_t at = piece * slot_bytes;
+    const vk::BufferCopy region{slot * slot_bytes, at, std::min(slot_bytes, size - at)};
+    staging_->fill(region.srcOffset, region.size, [&](std::span<char> to) { file.read(at, to); });
+    const std::scoped_lock lock(turn);
+    copy(*staging_, buffer, region);
+  };
+  core::share_out((size + slot_bytes - 1) / slot_bytes, slots, send);
 }
 
 void Uploads::keep(const DeviceBuffer& buffer, const core::FileOnDisk& file, std::uint64_t size) {

@@ -11,7 +11,7 @@ TEST_CASE("past its limit the shader cache loses its oldest files, and no folder
   const TempDir folder;
   const fs::path other = folder.write("folder/file", "");
   // So small a cache is trimmed at every write. Ten small files fill it.
-  const engine::ShaderCache cache{folder.path(), 40'960};
+  const engine::DiskCache cache{folder.path(), 40'960};
   const auto long_ago = fs::last_write_time(other) - std::chrono::hours(100);
   for (int i = 0; i < 30; ++i) {
     cache.write(std::to_string(i), "code " + std::to_string(i));

@@ -102,7 +102,8 @@ core::Outcome FakeCard::run(const std::vector<Task>& tasks, const core::JobSpec&
     return gpu.emplace(*this);
   };
 
-  const Backend backend{fresh, [](const Shader&) { return Spirv(); }};
+  const Backend backend{
+      .fresh_gpu = fresh, .compile = [](const Shader&) { return Spirv(); }, .cache = {cache}};
   std::vector<SideTasks> sides{{&backend, tasks}};
   if (spec.is_paired()) sides.push_back({&backend, head});
   return run_rounds(sides, spec, sizes, {});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
@@ -28,6 +29,7 @@ struct FakeCard {
   /// Called with the program's name and its usual time, which it may change.
   std::function<void(const std::string& program, double& ns)> on_dispatch;
 
+  std::filesystem::path cache;  ///< See Backend::cache.
   int opened = 0;
 
   std::vector<std::string> dispatched;

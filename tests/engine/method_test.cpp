@@ -203,6 +203,31 @@ TEST_CASE("a dropped clock is raised, and the round redone") {
   }
 }
 
+TEST_CASE("a later job does not wait for a clock that is where an earlier one saw it settle") {
+  const TempDir folder;
+  FakeCard card{.cache = folder.path()};
+  const auto device_seconds = [&] {
+    const double start_ns = card.now_ns;
+    check_true_value(measure(card));
+    return 1e-9 * (card.now_ns - start_ns);
+  };
+  const double first = device_seconds();
+  CHECK(device_seconds() < first - 0.35);
+  card.load_owed_ns = idle;
+  CHECK(device_seconds() > first + 0.3);
+}
+
+TEST_CASE("a clock that was held low for one job does not pass for settled in the next") {
+  const TempDir folder;
+  FakeCard card{.cache = folder.path()};
+  measure(card);
+  card.heat = 5.6;
+  measure(card);
+  card.heat = 1;
+  card.load_owed_ns = idle;
+  check_true_value(measure(card));
+}
+
 TEST_CASE("a clock that will not stay up is a named failure") {
   FakeCard card;
   card.on_dispatch = [&](const std::string& program, double&) {

@@ -19,7 +19,7 @@ struct NoOpDevice : OwnWork {
     setup.cache = build_dir() / "tests/cache/no-op";
     spec.mode = core::Mode::compile;
     spec.driver = driver;
-    device = engine::list_unopened_devices(engine::with_driver(setup, driver)).at(0);
+    device = engine::list_unopened_devices(engine::with_driver(setup, driver)).devices.at(0);
   }
 
   core::Outcome run_work(std::vector<core::Work> work) {

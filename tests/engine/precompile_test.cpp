@@ -1,11 +1,11 @@
 #include <stdexcept>
 
+#include "core/base/parallel.hpp"
 #include "engine/compiler/compiler.hpp"
-#include "engine/measure/prepare.hpp"
+#include "engine/measure/precompiling.hpp"
 #include "engine/runner/runner.hpp"
 #include "engine/safety/checked_copy.hpp"
 #include "engine/sources/builtin/benchmark.hpp"
-#include "engine/vulkan/parallel.hpp"
 #include "tests/engine/own_work.hpp"
 #include "tests/support/checks.hpp"
 
@@ -19,15 +19,24 @@ TEST_CASE_FIXTURE(Lavapipe, "pipelines are built ahead without their buffers, an
   Runner runner(setup, {});
   runner.open(device);
   Compiler compiler(setup, {});
-  std::vector<Program> programs;
+  std::vector<TimedPlan> plans;
   for (const Task& task : builtin_tasks(std::vector<core::Work>{{"quick"}, {"branch/*"}})) {
-    const auto plan = std::get<TimedPlan>(
-        task.plan(runner.info(), [&](const Shader& shader) { return compiler.compile(shader); }));
-    programs.insert(programs.end(), plan.workload.programs.begin(), plan.workload.programs.end());
+    plans.push_back(std::get<TimedPlan>(
+        task.plan(runner.info(), [&](const Shader& shader) { return compiler.compile(shader); })));
   }
-  CHECK_NOTHROW(precompile(runner, programs));
-  programs.back().entry = "absent";
-  CHECK_THROWS(precompile(runner, programs));
+  std::vector<Planned> all;
+  for (const TimedPlan& plan : plans) all.push_back({&plan});
+  const Workload needed = needed_pipelines(all).workload;
+  REQUIRE(needed.programs.size() > 6);
+  runner.precompile(needed);
+  std::vector<Bytes> caches;
+  while (caches.size() < needed.programs.size()) {
+    std::ranges::move(runner.precompiled(), std::back_inserter(caches));
+  }
+  CHECK(caches.size() == needed.programs.size());
+  CHECK(std::ranges::count(caches, Bytes()) == 0);
+  runner.reuse(caches);
+  CHECK_NOTHROW(runner.load(plans[0].workload));
 }
 
 TEST_CASE_FIXTURE(Lavapipe,
@@ -43,9 +52,10 @@ TEST_CASE_FIXTURE(Lavapipe,
   }
   std::vector<Planned> all;
   for (const TimedPlan& plan : plans) all.push_back({&plan, true});
-  const std::vector<Program> ahead = distinct_programs(all);
-  REQUIRE(ahead.size() == 3);
-  CHECK(ahead.back().code == code);
+  const auto [workload, counts] = needed_pipelines(all);
+  const std::vector<Program>& ahead = workload.programs;
+  CHECK(counts == std::vector<std::size_t>{2, 2, 3, 3});
+  CHECK(ahead.at(1).code == code);
   for (const TimedPlan& plan : plans) {
     const Spirv needed = checked_programs(plan.workload).at(0).code;
     CHECK(std::ranges::count(ahead, needed, &Program::code) == 1);
@@ -53,11 +63,11 @@ TEST_CASE_FIXTURE(Lavapipe,
 }
 
 TEST_CASE("work on all cores keeps its order, and passes on an error") {
-  const auto squares = in_parallel(100, [](std::size_t i) { return i * i; });
+  const auto squares = core::in_parallel(100, [](std::size_t i) { return i * i; });
   REQUIRE(squares.size() == 100);
   for (std::size_t i = 0; i < squares.size(); ++i) CHECK(squares[i] == i * i);
   const auto failing = [](std::size_t i) { return i == 77 ? throw std::range_error("77") : i; };
-  CHECK_THROWS_WITH(in_parallel(100, failing), "77");
+  CHECK_THROWS_WITH(core::in_parallel(100, failing), "77");
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // One runner after another.
 #include "engine/runner/runners.hpp"
 
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
@@ -38,16 +39,59 @@ TEST_CASE_FIXTURE(Lavapipe, "each round has a new runner, also after a failure, 
   CHECK(children().empty());
 }
 
-TEST_CASE_FIXTURE(Lavapipe, "what one runner compiled reaches all later ones") {
-  setup.runner = build_dir() / "tests/faulty-runner";
-  const Shader empty_shader{.name = "empty.comp", .text = "#version 450\nvoid main() {}"};
-  const auto program = [&](std::string name) {
-    return Workload{.programs = {{std::move(name), Compiler(setup, {}).compile(empty_shader)}}};
-  };
-  Runners runners(setup, device, {});
-  runners.fresh().load(program("first"));
+TEST_CASE_FIXTURE(Lavapipe, "the runner that listed the devices is the first, unless it has died") {
+  for (const bool dies : {false, true}) {
+    auto lister = std::make_unique<Runner>(setup, std::stop_token());
+    lister->devices();
+    const std::set<int> listed = children();
+    if (dies) kill(*listed.begin(), SIGKILL);
+    Runners runners(setup, device, {}, std::move(lister));
+    CHECK(works(runners.fresh()));
+    CHECK((children() != listed) == dies);
+  }
+}
+
+/// The faulty runner's pipeline cache is a program's name.
+struct FaultyRunners : Lavapipe {
+  FaultyRunners() { setup.runner = build_dir() / "tests/faulty-runner"; }
+
+  Workload programs(const std::vector<std::string>& names) const {
+    const Shader empty{.name = "empty.comp", .text = "#version 450\nvoid main() {}"};
+    Workload workload;
+    for (const std::string& name : names) {
+      workload.programs.push_back({name, Compiler(setup, {}).compile(empty)});
+    }
+    return workload;
+  }
+
+  Runners runners{setup, device, {}};
+};
+
+TEST_CASE_FIXTURE(FaultyRunners, "what one runner compiled reaches all later ones") {
+  runners.fresh().load(programs({"first"}));
   runners.fresh();
-  CHECK_THROWS_WITH(runners.fresh().load(program("recall")), "reused first");
+  CHECK_THROWS_WITH(runners.fresh().load(programs({"recall"})), "reused first");
+}
+
+TEST_CASE_FIXTURE(FaultyRunners, "pipelines are built ahead while runners fail and are replaced") {
+  Runner& first = runners.fresh();
+  runners.precompile(programs({"a", "b", "c"}));
+  CHECK_FALSE(runners.await_precompiled(1));
+  CHECK_THROWS_WITH(first.load(programs({"recall"})), "reused a");
+  Runner& second = runners.fresh();
+  CHECK(runners.await_precompiled(3));
+  CHECK_THROWS_WITH(second.load(programs({"recall"})), "reused abc");
+}
+
+TEST_CASE_FIXTURE(FaultyRunners, "a compiler that crashes ahead spares the runner at work") {
+  Runner& runner = runners.fresh();
+  runners.precompile(programs({"a", "crash", "c"}));
+  CHECK(runners.await_precompiled(3));
+  CHECK_THROWS_WITH(runner.load(programs({"recall"})), "reused a");
+  runners.precompile(programs({"spoil"}));
+  runners.fresh();
+  CHECK_THROWS(runners.await_precompiled(1));
+  CHECK_NOTHROW(runners.fresh().load(programs({"works"})));
 }
 
 }  // namespace

@@ -22,6 +22,19 @@ void append(GpuCommands& commands, const GpuCommands& more) {
   commands.insert(commands.end(), more.begin(), more.end());
 }
 
+/// Whether the checked copy saw every access to the buffer.
+bool is_followed(const ShaderBuffer& buffer, const Touched& touched) {
+  return touched.counted && !buffer.has(Kind::image) && !buffer.has(Kind::indirect);
+}
+
+/// The copy that restores the buffer before each run, or the end of the plan's reset.
+GpuCommands::iterator reset_of(std::uint32_t buffer, TimedPlan& plan) {
+  return std::ranges::find_if(plan.reset, [&](const GpuCommand& command) {
+    const auto* copy = std::get_if<Copy>(&command);
+    return copy != nullptr && copy->to.buffer == buffer;
+  });
+}
+
 }  // namespace
 
 Assembly::Assembly(Context& context, std::vector<Stage> stages, const DeviceInfo& info,
@@ -227,6 +240,7 @@ void Assembly::add_expectations(Context& context, TimedPlan& plan) {
   for (const core::Expectation& expectation : context.description.expect) {
     expected_.emplace_back(context, expectation, resources_, contents_);
   }
+  plan.checks.only_at_first = std::ranges::all_of(expected_, &ExpectedOutput::needs_only_be_close);
   if (expected_.empty()) return;
   if (std::ranges::none_of(expected_, [&](const ExpectedOutput& one) {
         return resources_.buffers[one.buffer()].written();
@@ -311,13 +325,28 @@ void Assembly::doubt_expectations(Gpu& gpu, WorkloadId checked, const Findings& 
                   : "the kernel wrote nothing, and `expect` held before it ran"));
 }
 
+/// A captured output comes with all that lay there before, which is slow to upload in every round.
+void Assembly::note_unread(const Findings& found, TimedPlan& plan) const {
+  for (std::uint32_t i = 0; i < resources_.buffers.size(); ++i) {
+    const auto is_checked_again = [&](const ExpectedOutput& one) {
+      return one.buffer() == i && !one.needs_only_be_close();
+    };
+    if (!is_followed(resources_.buffers[i], found.buffers.at(i)) || found.buffers[i].read > 0 ||
+        std::ranges::any_of(expected_, is_checked_again)) {
+      continue;
+    }
+    const auto reset = reset_of(i, plan);
+    plan.checks.unread.insert(reset == plan.reset.end() ? i : std::get<Copy>(*reset).from.buffer);
+  }
+}
+
 /// A buffer that the shaders could both read and write often gets just one of the two. Without its
 /// reset, samples can follow each other directly.
 void Assembly::skip_needless_resets(const Findings& found, TimedPlan& plan) const {
   for (std::uint32_t i = 0; i < resources_.buffers.size(); ++i) {
     const ShaderBuffer& buffer = resources_.buffers[i];
     const Touched& touched = found.buffers.at(i);
-    if (!touched.counted || buffer.has(Kind::image) || buffer.has(Kind::indirect)) continue;
+    if (!is_followed(buffer, touched)) continue;
     // Code alone cannot tell which of the addresses that it is given are those of inputs.
     const bool is_input = touched.read > 0 && touched.written == 0 &&
                           std::ranges::all_of(buffer.views(), [](const BufferView& view) {
@@ -327,10 +356,7 @@ void Assembly::skip_needless_resets(const Findings& found, TimedPlan& plan) cons
       std::erase_if(plan.checks.written,
                     [&](const WrittenRange& one) { return one.range.buffer == i; });
     }
-    const auto reset = std::ranges::find_if(plan.reset, [&](const GpuCommand& command) {
-      const auto* copy = std::get_if<Copy>(&command);
-      return copy != nullptr && copy->to.buffer == i;
-    });
+    const auto reset = reset_of(i, plan);
     if (reset == plan.reset.end() || (touched.read > 0 && !is_input)) continue;
     plan.set_up.push_back(*reset);
     plan.reset.erase(reset);
@@ -341,6 +367,7 @@ void Assembly::rehearse(Context& context, Gpu& gpu, TimedPlan& plan) {
   for (;;) {
     CheckedRun checked(gpu, plan.workload, {plan.set_up, plan.reset, timed_},
                        plan.checks.counts_inputs);
+    checked.loops().start_near(plan.checks.loop_limit, gpu.info());
     Findings found;
     try {
       found = checked.run();
@@ -355,6 +382,8 @@ void Assembly::rehearse(Context& context, Gpu& gpu, TimedPlan& plan) {
     checked.unload();
     if (!found.overrun) {
       report_work(context, resources_, found, plan.remarks);
+      plan.checks.loop_limit = checked.loops().highest();
+      note_unread(found, plan);
       skip_needless_resets(found, plan);
       return;
     }

@@ -40,6 +40,7 @@ class Assembly {
   void doubt_expectations(Gpu& gpu, WorkloadId checked, const Findings& found,
                           TimedPlan& plan) const;
   void skip_needless_resets(const Findings& found, TimedPlan& plan) const;
+  void note_unread(const Findings& found, TimedPlan& plan) const;
 
   std::vector<Stage> stages_;
   KernelResources resources_;

@@ -39,9 +39,18 @@ class FaultyGpu final : public Gpu {
 
   /// Its cache is the name of the last program.
   Bytes compiled() override { return fault_; }
-  void reuse(const Bytes& compiled) override {
-    if (compiled == "spoil") std::_Exit(1);
-    reused_ = compiled;
+  void reuse(const std::vector<Bytes>& caches) override {
+    for (const Bytes& cache : caches) {
+      if (cache == "spoil") std::_Exit(1);
+      reused_ += cache;
+    }
+  }
+  void precompile(const Workload& workload) override {
+    for (const Program& program : workload.programs) ahead_.push_back(program.name);
+  }
+  std::vector<Bytes> precompiled() override {
+    if (ahead_.at(built_) == "crash") std::_Exit(1);
+    return {ahead_[built_++]};
   }
 
   WorkloadId load(const Workload& workload) override {
@@ -66,6 +75,8 @@ class FaultyGpu final : public Gpu {
   std::unique_ptr<Gpu> real_;
   std::string fault_;
   Bytes reused_;
+  std::vector<std::string> ahead_;
+  std::size_t built_ = 0;
 };
 
 class FaultyPlatform final : public Platform {
