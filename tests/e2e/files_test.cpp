@@ -116,6 +116,21 @@ TEST_CASE("jobs share a large file, which is sent once and never enters the daem
   CHECK(daemon.wait(submit(daemon, "k.json")).state == JobState::succeeded);
 }
 
+TEST_CASE("a job's JSON names the contents of buffers by their hash, and holds none of them") {
+  const Sandbox sandbox;
+  for (const std::size_t size : {256'000UL, 3 * mebibyte}) {
+    const std::string hash = core::sha256(write_weights_job(sandbox, size));
+    for (Arguments command : {Arguments{"run", "k.json"}, Arguments{"ab", "k.json", "k.json"}}) {
+      command.insert(command.end(), {"--rounds", "2", "--json"});
+      const auto run = sandbox.vkdyno(command);
+      CAPTURE(run.err);
+      CHECK(run.out.size() < 20'000);
+      CHECK(contains(run.out, hash));
+      CHECK(contains(run.out, "gl_GlobalInvocationID"));
+    }
+  }
+}
+
 TEST_CASE("of a folder only the changed files are sent, many in a request") {
   Daemon daemon({"--no-worker"});
   for (int i = 0; i < 300; ++i) {
