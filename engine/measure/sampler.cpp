@@ -4,6 +4,7 @@
 #include <format>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "core/base/error.hpp"
 #include "core/base/units.hpp"
@@ -79,6 +80,22 @@ LoadedPlan Sampler::load(const TimedPlan& plan, const Loan& loan,
                          const std::set<std::uint32_t>& unread) {
   LoadedPlan loaded{.plan = &plan, .done = std::make_shared<std::uint64_t>(0)};
   Workload workload = plan.workload;
+  GpuCommands zeroing;
+  for (const std::uint32_t index : unread) {
+    Buffer& buffer = workload.buffers.at(index);
+    if (!buffer.file || (loan.buffers.contains(index) && !loan.exchanged.contains(index))) continue;
+    buffer.file.reset();
+    zeroing.emplace_back(Fill{{index, 0, buffer.size}, 0});
+  }
+  GpuCommands move_out;
+  for (const std::uint32_t index : loan.exchanged) {
+    Buffer& buffer = workload.buffers.at(index);
+    const Range used{index, 0, buffer.size};
+    const Range kept{static_cast<std::uint32_t>(workload.buffers.size()), 0, buffer.size};
+    workload.buffers.push_back(std::exchange(buffer, {buffer.size, buffer.memory}));
+    loaded.move_in.emplace_back(Copy{kept, used});
+    move_out.emplace_back(Copy{used, kept});
+  }
   for (const auto& [own, lent] : loan.buffers) {
     Buffer& buffer = workload.buffers.at(own);
     buffer = {.size = buffer.size, .borrowed = BufferOf{loan.lender->id, lent}};
@@ -86,15 +103,13 @@ LoadedPlan Sampler::load(const TimedPlan& plan, const Loan& loan,
   if (!loan.buffers.empty() && loan.buffers.size() == workload.buffers.size()) {
     loaded.done = loan.lender->done;
   }
-  GpuCommands set_up;
-  for (const std::uint32_t index : unread) {
-    Buffer& buffer = workload.buffers.at(index);
-    if (!buffer.file) continue;
-    buffer.file.reset();
-    set_up.emplace_back(Fill{{index, 0, buffer.size}, 0});
+  GpuCommands set_up = loaded.move_in;
+  for (const GpuCommands* more :
+       {&std::as_const(zeroing), &plan.set_up, &std::as_const(move_out)}) {
+    set_up.insert(set_up.end(), more->begin(), more->end());
   }
-  set_up.insert(set_up.end(), plan.set_up.begin(), plan.set_up.end());
   loaded.id = gpu_.load(workload);
+  if (!loan.exchanged.empty()) last_run_ = loaded.id;
   if (!set_up.empty()) submit({{loaded.id, set_up}});
   return loaded;
 }
@@ -240,6 +255,9 @@ void Sampler::add_run(Submissions& queue, const SampleRequest& request, bool poi
                       double timed_ns) {
   LoadedPlan& loaded = *request.loaded;
   queue.make_room(preparation_ns(loaded, poisoned) + timed_ns);
+  if (!loaded.move_in.empty() && std::exchange(last_run_, loaded.id) != loaded.id) {
+    queue.batch.push_back({loaded.id, loaded.move_in});
+  }
   std::ranges::move(preparation(loaded, poisoned), std::back_inserter(queue.batch));
   loaded.last = {request.shape.size, *loaded.done};
   *loaded.done += request.shape.size;

@@ -21,12 +21,16 @@ struct LoadedPlan {
   Trial last;  ///< Its outputs were poisoned before this trial, and hold what it wrote.
   /// What the reset and the cache flush before each run take. The sampler finds it out.
   std::optional<double> preparation_ns;
+  GpuCommands move_in;  ///< Brings back the contents of its exchanged buffers. See Loan.
 };
 
 /// Buffers that a plan takes from one that is loaded, in place of its own.
 struct Loan {
   const LoadedPlan* lender = nullptr;
   std::map<std::uint32_t, std::uint32_t> buffers;  ///< The lender's index, by the borrower's.
+  /// Buffers, lent or borrowed, in which the other plan has other contents. Each plan keeps a copy
+  /// of its own, and puts it back when its turn comes.
+  std::set<std::uint32_t> exchanged;
 };
 
 struct SampleShape {
@@ -109,6 +113,7 @@ class Sampler {
   const Instruments& instruments_;
   std::optional<WorkloadId> probes_;
   std::optional<LoadedPlan> flusher_;
+  std::optional<WorkloadId> last_run_;  ///< Whose contents exchanged buffers have.
   std::optional<double> empty_ns_;
   double timer_step_ns_ = 0;
 };

@@ -116,6 +116,19 @@ std::set<std::uint32_t> address_holders(const TimedPlan& plan) {
   return holders;
 }
 
+/// Such a buffer only keeps the first contents of another, and no timed command uses it.
+std::set<std::uint32_t> copy_sources(const TimedPlan& plan) {
+  std::set<std::uint32_t> sources;
+  for (const GpuCommands* commands : {&plan.set_up, &plan.reset}) {
+    for (const GpuCommand& command : *commands) {
+      const auto* copy = std::get_if<Copy>(&command);
+      if (copy != nullptr && copy->from.buffer != copy->to.buffer)
+        sources.insert(copy->from.buffer);
+    }
+  }
+  return sources;
+}
+
 bool is_same_builtin(const Measurement& one, const Measurement& other) {
   const auto all_of = [](const Measurement& measurement) {
     const TimedPlan& plan = measurement.timed_plan();
@@ -140,6 +153,29 @@ std::map<std::uint32_t, std::uint32_t> agreeing_buffers(const TimedPlan& lender,
   }
   for (const std::uint32_t holder : address_holders(borrower)) agreeing.erase(holder);
   return agreeing;
+}
+
+std::set<std::uint32_t> exchangeable_buffers(const TimedPlan& lender, const TimedPlan& borrower,
+                                             std::uint64_t most_bytes) {
+  std::set<std::uint32_t> excluded;
+  for (const auto& [own, lent] : agreeing_buffers(lender, borrower)) excluded.insert({own, lent});
+  for (const TimedPlan* plan : {&lender, &borrower}) {
+    if (fingerprints(*plan).empty() || !plan->workload.images.empty()) return {};
+    excluded.merge(address_holders(*plan));
+    excluded.merge(copy_sources(*plan));
+  }
+  const std::vector<Buffer>& first = lender.workload.buffers;
+  const std::vector<Buffer>& second = borrower.workload.buffers;
+  std::set<std::uint32_t> alike;
+  std::uint64_t bytes = 0;
+  for (std::uint32_t i = 0; i < std::min(first.size(), second.size()); ++i) {
+    if (excluded.contains(i) || first[i].size != second[i].size ||
+        first[i].memory != second[i].memory)
+      continue;
+    alike.insert(i);
+    bytes += first[i].size;
+  }
+  return bytes <= most_bytes ? alike : std::set<std::uint32_t>();
 }
 
 bool have_different_inputs(const TimedPlan& one, const TimedPlan& other) {

@@ -1,8 +1,10 @@
 // Where a buffer lies in memory moves a kernel's time, in the same way in every process. Two cases
-// that are compared cancel that by using the same memory, wherever their buffers agree.
+// that are compared cancel that by using the same memory, wherever their buffers agree, and by
+// taking turns in it elsewhere.
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "engine/measure/measurement.hpp"
 
@@ -16,6 +18,11 @@ std::map<std::uint32_t, std::uint32_t> agreeing_buffers(const TimedPlan& lender,
 /// Whether each plan has given contents that the other lacks. One that only drops or adds an input,
 /// or has more of one, still has the same inputs.
 bool have_different_inputs(const TimedPlan& one, const TimedPlan& other);
+
+/// The buffers beside the agreeing ones that both plans have, with one index and size, as two
+/// captures of a program with random data do. Empty if they take over `most_bytes` together.
+std::set<std::uint32_t> exchangeable_buffers(const TimedPlan& lender, const TimedPlan& borrower,
+                                             std::uint64_t most_bytes);
 
 enum class Sharing {
   inputs,  ///< Only what nothing writes, so that each side keeps its own output.

@@ -9,6 +9,7 @@
 #include "engine/measure/sharing.hpp"
 #include "engine/measure/sizing.hpp"
 #include "stats/estimate/estimate.hpp"
+#include "stats/estimate/stopping.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -120,8 +121,11 @@ class TimedRound {
     limit_samples(allowance);
     const auto start = std::chrono::steady_clock::now();
     if (!sample() || !each("verifying", [&](Turn& turn) { verify(turn); })) return;
-    // Cases that share their memory are moved alike by where it lies.
-    for (std::size_t loads = shares_memory_ ? 1 : most_loads(group_); loads > 1; --loads) {
+    // Cases that share their memory are moved alike by where it lies. Only where that has not
+    // sufficed are more loads worth their time, for their samples and the places of their code.
+    const bool is_early = group_[0]->record.round_count() < stats::StoppingRule::min_rounds;
+    for (std::size_t loads = shares_memory_ && is_early ? 1 : most_loads(group_); loads > 1;
+         --loads) {
       if (std::chrono::steady_clock::now() - start > allowance) break;
       if (!load() || !sample()) return;
     }
@@ -145,6 +149,14 @@ class TimedRound {
     for (std::size_t i = 1; together_ && i < group_.size(); ++i) {
       loans[i].buffers = shared_buffers(*group_[0], *group_[i], Sharing::all);
     }
+    if (!together_ || group_.size() != 2 || !group_[0]->task.own || !group_[1]->task.own)
+      return loans;
+    // Each turn copies them, and in more memory than this the places' effects even out anyway.
+    const auto most_bytes =
+        static_cast<std::uint64_t>(group_[0]->session.device()->memory_bytes / 256);
+    loans[0].exchanged = loans[1].exchanged =
+        exchangeable_buffers(group_[0]->timed_plan(), group_[1]->timed_plan(), most_bytes);
+    for (const std::uint32_t index : loans[1].exchanged) loans[1].buffers[index] = index;
     return loans;
   }
 
@@ -156,7 +168,7 @@ class TimedRound {
     for (std::size_t i = 0; i < group_.size(); ++i) {
       unread[i] = group_[i]->timed_plan().checks.unread;
       for (const auto& [own, lent] : loans[i].buffers) {
-        if (!unread[i].contains(own)) unread[0].erase(lent);
+        if (!unread[i].contains(own) && !loans[i].exchanged.contains(own)) unread[0].erase(lent);
       }
     }
     return unread;

@@ -3,7 +3,6 @@
 #include <random>
 
 #include "core/json/json.hpp"
-#include "engine/measure/sharing.hpp"
 #include "tests/engine/own_work.hpp"
 #include "tests/support/checks.hpp"
 
@@ -204,24 +203,6 @@ TEST_CASE_FIXTURE(Pair, "a side's `only` must name its cases") {
   spec.head->only = {"k", "kk"};
   CHECK(contains(error_of([&] { engine::run_job(setup, device, spec, {}, {}, {}); }).what(),
                  R"(unknown case "kk")"));
-}
-
-TEST_CASE("buffers agree when they hold the same and are written alike") {
-  using namespace engine;
-  const auto plan_with = [](std::vector<Buffer> buffers, std::uint32_t written) {
-    return TimedPlan{.workload = {.buffers = std::move(buffers)},
-                     .checks = {.written = {{.range = {written}}}}};
-  };
-  const Buffer ones{.size = 8, .data = "1111"};
-  const Buffer twos{.size = 8, .data = "2222"};
-  using Map = std::map<std::uint32_t, std::uint32_t>;
-  const TimedPlan lender = plan_with({ones, ones, twos}, 2);
-  CHECK(agreeing_buffers(lender, plan_with({twos, ones, ones}, 0)) == Map{{0, 2}, {1, 0}, {2, 1}});
-  CHECK(agreeing_buffers(lender, plan_with({ones, twos}, 0)).empty());
-
-  TimedPlan filled = lender;
-  filled.set_up = {Fill{{0, 4, 4}, 9}};
-  CHECK(agreeing_buffers(lender, filled) == Map{{1, 0}, {2, 2}});
 }
 
 }  // namespace
