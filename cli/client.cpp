@@ -6,6 +6,7 @@
 #include "cli/print/output.hpp"
 #include "cli/work/upload.hpp"
 #include "client/retry.hpp"
+#include "core/os/environment.hpp"
 #include "server/daemon.hpp"
 
 namespace vkdyno::cli {
@@ -27,6 +28,10 @@ void ServerOptions::declare(Options& options, const std::string& help) {
                   : help)
       .environment("VKDYNO_SERVER");
   declare_credentials(options);
+}
+
+bool ServerOptions::is_named() const {
+  return server && *server != core::environment_value("VKDYNO_SERVER");
 }
 
 client::Remote ServerOptions::remote() const {

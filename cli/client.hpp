@@ -29,6 +29,9 @@ struct ServerOptions {
   /// All but --server.
   void declare_credentials(Options& options);
 
+  /// Whether the command line names a daemon, other than the environment's.
+  bool is_named() const;
+
   client::Remote remote() const;
 };
 

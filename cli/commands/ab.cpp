@@ -97,8 +97,9 @@ struct Request {
     }
     if (base == "" || head == "") throw usage_error("BASE and HEAD must not be empty");
     if (against == "") throw usage_error("--against: must not be empty");
-    if (!farm.submit && (farm.priority || farm.expires || !farm.require.empty())) {
-      throw usage_error("--priority, --require and --expires need --submit");
+    if (!farm.submit &&
+        (farm.priority || farm.expires || !farm.require.empty() || farm.server.is_named())) {
+      throw usage_error("--server, --priority, --require and --expires need --submit");
     }
   }
 

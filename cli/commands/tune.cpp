@@ -54,8 +54,8 @@ Exit tune_command(Options& options) {
                     "vkdyno tune reduce.comp --choose GROUP=64,128,256 --choose UNROLL=1,2,4",
                     "vkdyno tune sgemm.json --submit --placement each"});
   options.parse();
-  if (!submit && (placement != core::Placement::sticky || !require.empty())) {
-    throw usage_error("--placement and --require need --submit");
+  if (!submit && (placement != core::Placement::sticky || !require.empty() || server.is_named())) {
+    throw usage_error("--server, --placement and --require need --submit");
   }
   if (write && placement == core::Placement::each) {
     throw usage_error("--write takes one device's winners, and --placement each gives several");

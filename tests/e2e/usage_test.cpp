@@ -43,6 +43,8 @@ TEST_CASE("bad usage exits with 2 and names the cause") {
       {{"submit", "quick", "--compile-only", "--check"}, "excludes"},
       {{"submit", "quick", "--commit", ""}, "--commit: must not be empty"},
       {{"submit", "quick", "--position", "3"}, "need a --commit"},
+      {{"ab", "a.comp", "b.comp", "--server", "http://127.0.0.1:1"}, "need --submit"},
+      {{"tune", "k.json", "--server", "http://127.0.0.1:1"}, "need --submit"},
       {{"jobs", "1", "2"}, "unexpected argument"},
       {{"jobs", "--cancel"}, "need a job's id"},
       {{"jobs", "--state", "runing"}, R"(did you mean "running")"},
