@@ -35,10 +35,10 @@ class Load {
 
   /// Returns the reference's time at the end of the burst.
   double burst() {
-    const Burst burst = sampler_.burst(dispatches_);
+    const Burst burst = sampler_.burst(chains_);
     elapsed += burst.host;
     timer_share = std::max(timer_share, burst.device_ns / (burst.host.count() * 1e9));
-    if (burst.host < 5ms && dispatches_ < 1024) dispatches_ *= 2;
+    if (burst.host < 5ms && chains_ < 1024) chains_ *= 2;
     return burst.reference_ns;
   }
 
@@ -47,7 +47,7 @@ class Load {
 
  private:
   Sampler& sampler_;
-  std::size_t dispatches_ = 1;
+  std::uint32_t chains_ = 1;
 };
 
 void require_timer_share(double share) {

@@ -21,18 +21,25 @@ TimedPlan plan_flusher(Builder builder) {
   return std::move(builder.plan);
 }
 
+Bytes push_for(std::uint32_t chains) {
+  return bytes_of(0.61F) + bytes_of(chains);
+}
+
 }  // namespace
 
 Instruments::Instruments(const DeviceInfo& info, const Compile& compile)
     : flusher(plan_flusher({info, compile})) {
   Builder builder(info, compile);
-  const std::uint32_t groups = 8 * info.compute_units;
-  const auto chain = builder.program("reference.comp", {builder.buffer(std::uint64_t{4} * groups)});
-  const Bytes factor = bytes_of(0.61F);
+  load_groups = 8 * info.compute_units;
+  const auto chain =
+      builder.program("reference.comp", {builder.buffer(std::uint64_t{4} * load_groups)});
   empty = {builder.program("empty.comp", {})};
-  reference = {chain, {1, 1, 1}, factor};
-  load = {chain, {groups, 1, 1}, factor};
+  reference = {chain, {1, 1, 1}, push_for(1)};
   probes = std::move(builder.plan.workload);
+}
+
+Dispatch Instruments::load(std::uint32_t chains) const {
+  return {reference.program, {load_groups, 1, 1}, push_for(chains)};
 }
 
 }  // namespace vkdyno::engine

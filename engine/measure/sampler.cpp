@@ -207,8 +207,8 @@ double Sampler::resolution_ns(const TimedPlan& plan, const SampleShape& shape,
   return dithered ? step_ns / std::sqrt(shape.repeats) : step_ns;
 }
 
-Burst Sampler::burst(std::size_t dispatches) {
-  Batch batch{{probes(), GpuCommands(dispatches, instruments_.load), true}};
+Burst Sampler::burst(std::uint32_t chains) {
+  Batch batch{{probes(), {instruments_.load(chains)}, true}};
   add_probes(batch, instruments_.reference, reference_runs);
   const Timing timing = gpu_.submit(batch);
   const auto times = span_times(gpu_.info(), timing, batch.size());

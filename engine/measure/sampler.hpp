@@ -93,7 +93,8 @@ class Sampler {
   /// How finely these samples of the plan were timed.
   double resolution_ns(const TimedPlan& plan, const SampleShape& shape, std::span<const double> ns);
 
-  Burst burst(std::size_t dispatches);
+  /// See Instruments::load().
+  Burst burst(std::uint32_t chains);
 
  private:
   class Submissions;

@@ -59,7 +59,9 @@ class FakeGpu final : public Gpu {
   double run(const Workload& workload, const Dispatch& dispatch) {
     const std::string& name = workload.programs.at(dispatch.program).name;
     const bool is_chain = name == "reference.comp";
-    double work_ns = is_chain ? 34'000 : 0;
+    std::uint32_t chains = 0;
+    if (is_chain) std::memcpy(&chains, dispatch.push.data() + sizeof(float), sizeof chains);
+    double work_ns = 34'000.0 * chains;
     if (!name.ends_with(".comp")) std::memcpy(&work_ns, dispatch.push.data(), sizeof work_ns);
 
     // From 5.6 times as slow, through steady steps.
