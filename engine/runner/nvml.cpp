@@ -41,7 +41,7 @@ std::optional<int> count_processes(Handle device) {
        {"nvmlDeviceGetComputeRunningProcesses_v3", "nvmlDeviceGetGraphicsRunningProcesses_v3"}) {
     unsigned count = 1024;
     std::vector<ProcessInfo> processes(count);
-    if (!call(name, device, &count, processes.data())) return std::nullopt;
+    if (!call(name, device, &count, static_cast<void*>(processes.data()))) return std::nullopt;
     for (const ProcessInfo& process : std::span(processes).first(count)) ids.insert(process.id);
   }
   return static_cast<int>(ids.size());

@@ -44,15 +44,15 @@ struct Loaded : Resources {
 
   vk::Buffer buffer(const Range& range) const { return buffers.at(range.buffer)->handle(); }
 
-  Scope scope_of(const GpuCommand& command) const {
+  BarrierScope scope_of(const GpuCommand& command) const {
     using Access = vk::AccessFlagBits;
     const auto* dispatch = std::get_if<Dispatch>(&command);
     if (dispatch == nullptr) {
       return {Stage::eTransfer, Access::eTransferWrite,
               Access::eTransferRead | Access::eTransferWrite};
     }
-    Scope scope{Stage::eComputeShader, Access::eShaderWrite,
-                Access::eShaderRead | Access::eShaderWrite};
+    BarrierScope scope{Stage::eComputeShader, Access::eShaderWrite,
+                       Access::eShaderRead | Access::eShaderWrite};
     if (pipelines.at(dispatch->program).reads_uniforms()) scope.accesses |= Access::eUniformRead;
     if (dispatch->indirect) {
       scope.stages |= Stage::eDrawIndirect;
@@ -146,7 +146,7 @@ class Device final : public Gpu {
     };
     const auto record_batch = [&] {
       std::uint32_t query = 0;
-      Scope last = every_command;
+      BarrierScope last = every_command;
       for (const Span& span : batch) record(span, query, last);
     };
     if (batch.size() == 1 && batch.front().bare) {
@@ -302,7 +302,7 @@ class Device final : public Gpu {
   }
 
   /// `last` is the scope of the command that was recorded last.
-  void record(const Span& span, std::uint32_t& query, Scope& last) {
+  void record(const Span& span, std::uint32_t& query, BarrierScope& last) {
     const Loaded& loaded = loaded_.at(span.workload);
     const auto stamp = [&](Stage stage = Stage::eBottomOfPipe) {
       if (span.timed) commands_.writeTimestamp(stage, queries_, query++);
@@ -312,8 +312,8 @@ class Device final : public Gpu {
     for (const GpuCommand& step : span.steps) {
       if (const auto* dispatch = std::get_if<Dispatch>(&step)) bind(loaded, *dispatch);
       const bool first = &step == &span.steps.front();
-      const Scope own = span.narrow_barriers ? loaded.scope_of(step) : every_command;
-      const Scope before = std::exchange(last, own);
+      const BarrierScope own = span.narrow_barriers ? loaded.scope_of(step) : every_command;
+      const BarrierScope before = std::exchange(last, own);
       if (span.narrow_barriers && !(first && span.timed)) {
         queue_.barrier(before, own);
       } else if (!first || !span.bare) {

@@ -30,7 +30,7 @@ Queue::Queue(const vk::raii::Device& device, std::uint32_t family, const Allocat
   receipt_.write(bytes_of(submissions_));
 }
 
-void Queue::barrier(const Scope& earlier, const Scope& later) const {
+void Queue::barrier(const BarrierScope& earlier, const BarrierScope& later) const {
   commands_.pipelineBarrier(
       earlier.stages, later.stages, {},
       vk::MemoryBarrier{.srcAccessMask = earlier.writes, .dstAccessMask = later.accesses}, {}, {});

@@ -11,13 +11,13 @@
 namespace vkdyno::engine {
 
 /// What a command does to memory.
-struct Scope {
+struct BarrierScope {
   vk::PipelineStageFlags stages;
   vk::AccessFlags writes;
   vk::AccessFlags accesses;  ///< Its reads and its writes.
 };
 
-inline constexpr Scope every_command{
+inline constexpr BarrierScope every_command{
     vk::PipelineStageFlagBits::eAllCommands, vk::AccessFlagBits::eMemoryWrite,
     vk::AccessFlagBits::eMemoryRead | vk::AccessFlagBits::eMemoryWrite};
 
@@ -31,7 +31,8 @@ class Queue {
   const vk::raii::CommandBuffer& commands() const { return commands_; }
   /// Records that later commands see all that earlier ones wrote. Such barriers form a chain, so
   /// each need only name its two neighbours.
-  void barrier(const Scope& earlier = every_command, const Scope& later = every_command) const;
+  void barrier(const BarrierScope& earlier = every_command,
+               const BarrierScope& later = every_command) const;
 
   /// Returns the host's time from submission to fence. The engine enforces the deadline.
   core::Seconds submit_and_wait(core::FunctionRef<void()> record, bool poll = false);

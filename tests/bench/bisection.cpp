@@ -7,15 +7,15 @@ namespace vkdyno::bench {
 namespace {
 
 using core::BisectionState;
+using test::BisectTrials;
 using test::Trial;
-using test::Trials;
 
 constexpr int trials_a_row = 500;
 
 class Table {
  public:
   /// Each row has seeds of its own.
-  Trials begin(std::string name, const test::Scenario& scenario) {
+  BisectTrials begin(std::string name, const test::Scenario& scenario) {
     row_ = std::move(name);
     seed_ += 1'000'000;
     return {scenario, trials_a_row, seed_};
@@ -30,7 +30,7 @@ class Table {
   }
 
   /// Among the trials that pinned a step down. The rate may fall short by two standard errors.
-  void confidence(const Trials& trials) {
+  void confidence(const BisectTrials& trials) {
     const auto pinned = [](const Trial& trial) { return trial.result.step.has_value(); };
     const double answers = trials.mean(pinned);
     const double stated = trials.mean([&](const Trial& trial) {
@@ -51,7 +51,7 @@ class Table {
 };
 
 void single_steps(Table& table) {
-  Trials trials = table.begin("2 sigma", {.steps = {2}});
+  BisectTrials trials = table.begin("2 sigma", {.steps = {2}});
   table.share("right", trials.mean(&Trial::right), at_least(97));
   table.median("observations", trials.median(&Trial::observations), at_most(60));
   table.median("builds", trials.median(&Trial::builds), at_most(16));
@@ -80,7 +80,7 @@ Figures measure() {
   Table table;
   single_steps(table);
 
-  Trials trials = table.begin("no step", {});
+  BisectTrials trials = table.begin("no step", {});
   table.share("a culprit named", trials.mean(&Trial::named), at_most(1));
   table.share("no_change", trials.ending(BisectionState::no_change), at_least(95));
   table.median("observations", trials.median(&Trial::observations), at_most(60));

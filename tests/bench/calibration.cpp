@@ -12,7 +12,7 @@ using test::Design;
 Figures measure_coverage() {
   constexpr int runs = 4000;
   Figures figures;
-  for (const test::Noise& noise : test::noises) {
+  for (const test::RoundNoise& noise : test::noises) {
     double lowest = 1;
     for (const double deviation : test::deviations) {
       lowest = std::min(lowest, simulate_results(noise, deviation, runs));
@@ -20,7 +20,7 @@ Figures measure_coverage() {
     figures.push_back({std::format("{}: results", noise.name), 100 * lowest, "%", at_least(94)});
   }
   for (const Design design : test::designs) {
-    for (const test::Noise& noise : test::noises) {
+    for (const test::RoundNoise& noise : test::noises) {
       int covered = runs;
       test::Trials worst;
       for (const double deviation : test::deviations) {
@@ -37,7 +37,7 @@ Figures measure_coverage() {
   }
   std::vector ratios(test::noises.begin(), test::noises.end());
   ratios.push_back(test::two_values);
-  for (const test::Noise& noise : ratios) {
+  for (const test::RoundNoise& noise : ratios) {
     for (const std::size_t rows : {1, 8}) {
       test::Answers worst;
       for (const double deviation : {0.015, 0.05, 0.2}) {

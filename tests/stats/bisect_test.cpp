@@ -8,9 +8,9 @@ using namespace vkdyno;
 using core::Ambiguity;
 using core::BisectionState;
 using stats::Probe;
+using test::BisectTrials;
 using test::Scenario;
 using test::Trial;
-using test::Trials;
 
 namespace {
 
@@ -35,7 +35,7 @@ auto step_at(std::size_t culprit, double before, double after) {
 
 // `./dev bench bisection` has the rates in full. These few trials catch a search that is broken.
 TEST_CASE("a step of two sigmas is found with few builds") {
-  const Trials trials({.steps = {2}}, 20, 1);
+  const BisectTrials trials({.steps = {2}}, 20, 1);
   CHECK(trials.mean(&Trial::right) >= 0.9);
   CHECK(trials.median(&Trial::observations) <= 70);
   CHECK(trials.median(&Trial::builds) <= 16);
@@ -43,7 +43,7 @@ TEST_CASE("a step of two sigmas is found with few builds") {
 
 TEST_CASE("a large step is found with few observations, up or down") {
   for (const double step : {6.0, -6.0}) {
-    const Trials trials({.steps = {step}}, 15, 1);
+    const BisectTrials trials({.steps = {step}}, 15, 1);
     CHECK(trials.mean(&Trial::right) == 1);
     CHECK(trials.median(&Trial::observations) <= 24);
     CHECK(trials.mean([&](const Trial& trial) { return *trial.result.step->change; }) ==
@@ -54,7 +54,7 @@ TEST_CASE("a large step is found with few observations, up or down") {
 }
 
 TEST_CASE("outliers and broken commits leave the culprit among a few suspects") {
-  const Trials trials({.steps = {3}, .outliers = 0.05, .unbuildable = 0.1}, 20, 1);
+  const BisectTrials trials({.steps = {3}, .outliers = 0.05, .unbuildable = 0.1}, 20, 1);
   CHECK(trials.mean(&Trial::covered) >= 0.95);
   CHECK(trials.median(&Trial::suspects) <= 3);
   for (const Trial& trial : trials.all()) CHECK(trial.result.ambiguity != Ambiguity::budget);
@@ -63,7 +63,7 @@ TEST_CASE("outliers and broken commits leave the culprit among a few suspects") 
 TEST_CASE("equal ends are no change, with or without noise and ties") {
   for (const Scenario& scenario : {Scenario{}, Scenario{.noise = 0}, Scenario{.commits = 2},
                                    Scenario{.noise = 0.5, .rounding = 1}}) {
-    const Trials trials(scenario, 15, 1);
+    const BisectTrials trials(scenario, 15, 1);
     CHECK(trials.ending(BisectionState::no_change) == 1);
     CHECK(trials.median(&Trial::builds) == 2);
   }
@@ -73,7 +73,7 @@ TEST_CASE("rounded values, 2 commits and 100,000 commits all work") {
   for (const Scenario& scenario :
        {Scenario{.steps = {4}, .rounding = 2}, Scenario{.steps = {4}, .commits = 2},
         Scenario{.steps = {4}, .commits = 100'000}}) {
-    const Trials trials(scenario, 8, 1);
+    const BisectTrials trials(scenario, 8, 1);
     CHECK(trials.mean(&Trial::right) == 1);
     CHECK(trials.median(&Trial::builds) <= 21);
   }
@@ -89,12 +89,12 @@ TEST_CASE("of two steps the larger is named, and the rest is said to lie elsewhe
       CHECK(std::abs(trial.result.elsewhere.value_or(0) - other / 100) < 0.025);
     }
   }
-  CHECK(Trials({.steps = {6, 6}}, 8, 1).mean(&Trial::right) == 1);
+  CHECK(BisectTrials({.steps = {6, 6}}, 8, 1).mean(&Trial::right) == 1);
 }
 
 TEST_CASE("a slope names nobody") {
   for (const Scenario& scenario : {Scenario{.slope = 30}, Scenario{.slope = -5, .noise = 0}}) {
-    const Trials trials(scenario, 4, 1);
+    const BisectTrials trials(scenario, 4, 1);
     for (const Trial& trial : trials.all()) CHECK(trial.result.ambiguity == Ambiguity::gradual);
   }
 }

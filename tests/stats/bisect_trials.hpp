@@ -84,9 +84,9 @@ inline Trial run_trial(const Scenario& scenario, std::uint64_t seed) {
   return trial;
 }
 
-class Trials {
+class BisectTrials {
  public:
-  Trials(const Scenario& scenario, int count, std::uint64_t first_seed) {
+  BisectTrials(const Scenario& scenario, int count, std::uint64_t first_seed) {
     for (int i = 0; i < count; ++i) all_.push_back(run_trial(scenario, first_seed + i));
   }
 

@@ -64,7 +64,7 @@ TEST_CASE("looking after every one of 200 rounds stays within alpha") {
 
 TEST_CASE("comparisons of jobs that stop early keep their coverage, and raise few false alarms") {
   for (const Design design : test::designs) {
-    for (const test::Noise& noise : test::noises) {
+    for (const test::RoundNoise& noise : test::noises) {
       const test::Trials trials = simulate_comparisons(design, noise, 0.015, 0, 600);
       INFO(noise.name, ", ", core::name_of(design));
       CHECK(trials.share(trials.covered) >= 0.93);
@@ -74,7 +74,7 @@ TEST_CASE("comparisons of jobs that stop early keep their coverage, and raise fe
 }
 
 TEST_CASE("a ratio that is skewed, or takes just two values, seldom raises an alarm") {
-  for (const test::Noise& noise : {test::noises[1], test::noises[3], test::two_values}) {
+  for (const test::RoundNoise& noise : {test::noises[1], test::noises[3], test::two_values}) {
     const test::Answers answers = simulate_ratios(noise, 0.05, 1, 1500);
     INFO(noise.name);
     CHECK(answers.share(answers.alarms) < 0.01);

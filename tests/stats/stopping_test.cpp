@@ -13,7 +13,7 @@ using test::normal;
 using test::Random;
 
 TEST_CASE("intervals keep their coverage under adaptive stopping") {
-  for (const test::Noise& noise : test::noises) {
+  for (const test::RoundNoise& noise : test::noises) {
     for (const double deviation : test::deviations) {
       INFO(noise.name, " ", deviation);
       CHECK(simulate_results(noise, deviation, 2000) >= 0.94);

@@ -22,12 +22,12 @@ inline double normal(Random& random) {
 }
 
 /// Noise with a mean of 0 and a standard deviation of 1.
-struct Noise {
+struct RoundNoise {
   std::string_view name;
   double (*draw)(Random&);
 };
 
-inline constexpr std::array<Noise, 4> noises{{
+inline constexpr std::array<RoundNoise, 4> noises{{
     {"normal", normal},
     {"skewed",
      [](Random& random) {
@@ -117,7 +117,7 @@ struct Trials : Answers {
 
 /// Compares a head that is `change` above its base, at default settings. Unpaired jobs drift by
 /// half the deviation of a round, and a history is the bases of the last twenty comparisons.
-inline Trials simulate_comparisons(Design design, const Noise& noise, double deviation,
+inline Trials simulate_comparisons(Design design, const RoundNoise& noise, double deviation,
                                    double change, int count) {
   Random random(1);
   const auto job = [&](double truth) {
@@ -152,12 +152,13 @@ inline Trials simulate_comparisons(Design design, const Noise& noise, double dev
 }
 
 /// A ratio that only ever takes two values.
-inline constexpr Noise two_values{"two values",
-                                  [](Random& random) { return random() % 2 == 0 ? 1.0 : -1.0; }};
+inline constexpr RoundNoise two_values{
+    "two values", [](Random& random) { return random() % 2 == 0 ? 1.0 : -1.0; }};
 
 /// Paired jobs with no change, in whose every row the log of the ratio itself has this noise. That
 /// is harder than noise on both sides, whose ratio is symmetric and smoother.
-inline Answers simulate_ratios(const Noise& noise, double deviation, std::size_t rows, int count) {
+inline Answers simulate_ratios(const RoundNoise& noise, double deviation, std::size_t rows,
+                               int count) {
   Random random(1);
   const auto turn = [&](std::size_t) {
     return std::pair(1.0, std::exp(deviation * noise.draw(random)));
@@ -172,7 +173,7 @@ inline Answers simulate_ratios(const Noise& noise, double deviation, std::size_t
 }
 
 /// The share of results whose interval holds the true value.
-inline double simulate_results(const Noise& noise, double deviation, int count) {
+inline double simulate_results(const RoundNoise& noise, double deviation, int count) {
   Random random(1);
   int covered = 0;
   for (int run = 0; run < count; ++run) {

@@ -18,14 +18,16 @@ int nvmlDeviceGetClockInfo(void* /*device*/, int /*clock*/, unsigned* mhz) {
 }
 
 /// Each process takes six words, of which its id is the first.
-int nvmlDeviceGetComputeRunningProcesses_v3(void* /*device*/, unsigned* count, unsigned* words) {
+int nvmlDeviceGetComputeRunningProcesses_v3(void* /*device*/, unsigned* count, void* processes) {
+  auto* words = static_cast<unsigned*>(processes);
   *count = 2;
   words[0] = 100;
   words[6] = 200;
   return 0;
 }
 
-int nvmlDeviceGetGraphicsRunningProcesses_v3(void* /*device*/, unsigned* count, unsigned* words) {
+int nvmlDeviceGetGraphicsRunningProcesses_v3(void* /*device*/, unsigned* count, void* processes) {
+  auto* words = static_cast<unsigned*>(processes);
   *count = 1;
   words[0] = 200;
   return 0;
