@@ -12,7 +12,6 @@ core::Job wait_for_job(Client& client, core::Job job) {
   ProgressDisplay display;
   const std::string path = std::format("/jobs/{}", job.id.value());
   while (!has_ended(job.state)) {
-    if (!job.waiting.empty()) display.say("The job waits: " + job.waiting);
     if (job.state == core::JobState::running && job.progress) {
       display.show(*job.progress, job.request ? job.request->rounds : std::nullopt);
     } else {
@@ -20,6 +19,8 @@ core::Job wait_for_job(Client& client, core::Job job) {
     }
     // The reply comes as soon as the job ends; the limit only sets how fresh the progress is.
     job = client.get<core::Job>(path, {{"wait", "1"}});
+    // Not at once, since a worker needs a moment to notice a driver that was just installed.
+    if (!job.waiting.empty()) display.say("The job waits: " + job.waiting);
   }
   return job;
 }

@@ -99,7 +99,7 @@ Figures measure_busy() {
   return figures;
 }
 
-const Benchmark idle{"gates", "Both gates on an idle lavapipe. It takes about 20 minutes.",
+const Benchmark idle{"gates", "Both gates on an idle lavapipe. It takes about 10 minutes.",
                      measure_idle};
 const Benchmark busy{"busy-gates", "Both gates with every core busy. It takes about 10 minutes.",
                      measure_busy};
