@@ -194,6 +194,13 @@ void judge_rows(Table& table) {
   if (!totals.empty() && !others.empty()) criteria.alpha /= 2;
   judge_family(totals, criteria);
   judge_family(others, criteria);
+  for (JudgedRow* total : totals) {
+    core::ComparisonRow& row = total->row;
+    const bool has_moved = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
+    if (has_moved && row.head && !total->pair->paired && row.series.params.contains("kernels")) {
+      row.note = "each side counts its own calls, so the program may only dispatch more or less";
+    }
+  }
 }
 
 /// A faster kernel that computes something else is no improvement.

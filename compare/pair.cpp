@@ -85,7 +85,7 @@ std::optional<core::OutputCheck> output_of(const core::JobSpec& spec, core::Resu
   // Built-ins are not compared with each other, since each has a reference.
   if (!base->verified || !head->verified) return {{unchecked, "a side has no reference"}};
   if (label_of(*base) == label_of(*head)) return {{equal, "both sides match the reference"}};
-  return {{unchecked, "the cases differ, but each matches its own reference"}};
+  return {{verified, "the cases differ, but each matches its own reference"}};
 }
 
 /// A worker's report may lack them, and a paired change is made of nothing else.

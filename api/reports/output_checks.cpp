@@ -52,6 +52,7 @@ std::string output_lines(const core::Comparison& comparison, std::string_view ma
   std::string text;
   for (const auto& [match, finding] : {std::pair(OutputMatch::different, "differ"),
                                        {OutputMatch::equal, "are equal"},
+                                       {OutputMatch::verified, "are verified"},
                                        {OutputMatch::unchecked, "are unchecked"}}) {
     text += lines_of(comparison, match, std::format("{}Outputs {}", mark, finding), quote, labels);
   }

@@ -22,7 +22,9 @@ void describe(Codec& codec, BufferUse& use) {
 
 void describe(Codec& codec, OutputCheck& check) {
   codec.type("OutputCheck");
-  codec.required("match", check.match, "Whether the head wrote what the base wrote.");
+  codec.required("match", check.match,
+                 "Whether the head wrote what the base wrote. `verified` sides could not be "
+                 "compared, but each meets its own expectation.");
   codec.sparse("detail", check.detail,
                "How the outputs were compared, where they differ, or why they were not compared.",
                message_rule);

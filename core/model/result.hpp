@@ -44,8 +44,8 @@ struct BufferUse {
   bool operator==(const BufferUse&) const = default;
 };
 
-enum class OutputMatch { equal, different, unchecked };
-VKDYNO_ENUM_NAMES(OutputMatch, "equal", "different", "unchecked")
+enum class OutputMatch { equal, different, unchecked, verified };
+VKDYNO_ENUM_NAMES(OutputMatch, "equal", "different", "unchecked", "verified")
 
 /// What came of comparing the outputs of a pair's two sides.
 struct OutputCheck {

@@ -212,6 +212,7 @@ bool check_outputs(Measurement& base, Measurement& head, std::optional<double> t
   core::OutputCheck check = conclude(base, head, names, *found, *unsteady);
   if (check.match == OutputMatch::unchecked && base.timed_plan().checks.verify &&
       head.timed_plan().checks.verify) {
+    check.match = OutputMatch::verified;
     check.detail += ", but each side meets its own expectation";
   }
   head.record.common.output = std::move(check);

@@ -210,5 +210,15 @@ TEST_CASE("one shader's open timing does not hide the verdict of the total") {
   CHECK(stored({time_of({1}), total(100)}, {time_of({9}), total(50)}).suspected);
 }
 
+TEST_CASE("a program's stored total says that its calls may have moved it") {
+  const auto total = [](double time) {
+    core::Result result = time_of(steady(time), {{"kernels", std::int64_t{2}}});
+    result.benchmark = "total";
+    return result;
+  };
+  CHECK(contains(stored({total(100)}, {total(50)}).rows.at(0).note, "its own calls"));
+  CHECK(paired({total(100)}, {total(50)}).rows.at(0).note.empty());
+}
+
 }  // namespace
 }  // namespace vkdyno::compare

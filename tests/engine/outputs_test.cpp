@@ -138,6 +138,12 @@ TEST_CASE_FIXTURE(Pair, "sides that cannot be compared are said to be unchecked"
     return side(copy, std::format(R"("groups": 4, "buffers": {{"a": {{"fill": {}}}}})", with));
   };
   CHECK(head_of(filled(1), filled(2)).output->detail == "the sides have different inputs");
+  const auto expecting = [&](int with) {
+    return side(copy, std::format(R"("groups": 4, "buffers": {{"a": {{"fill": {0}}}}},
+                                     "expect": [{{"buffer": "b", "fill": {0}}}])",
+                                  with));
+  };
+  CHECK(head_of(expecting(1), expecting(2)).output->match == OutputMatch::verified);
 
   const std::string clock =
       "#version 450\n#extension GL_ARB_shader_clock : require\nlayout(local_size_x = 64) in;\n"

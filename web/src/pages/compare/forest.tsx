@@ -118,7 +118,7 @@ function Remarks({ row, device }: { row: ComparisonRow; device?: string }): VNod
   const remarks = [
     device,
     !row.can_settle && row.note,
-    output?.match !== "equal" && output?.detail,
+    output && ["different", "unchecked"].includes(output.match) && output.detail,
   ];
   return (
     <div class="muted">
