@@ -19,6 +19,7 @@ Figures measure() {
           count("reports after a lease's end", tally.late_reports),
           count("jobs that ran again", tally.run_again),
           count("jobs failed after three lost leases", tally.given_up),
+          count("jobs that confirm a step", tally.confirming_jobs),
           count("jobs that did not end exactly once", tally.not_ended_once, at_most(0)),
           count("jobs that nobody submitted", tally.extra_jobs, at_most(0)),
           count("results lost", tally.results_lost, at_most(0)),

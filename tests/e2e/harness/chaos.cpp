@@ -127,7 +127,9 @@ void be_client(cli::Client client, int number, int jobs, Ledger& ledger) {
 void audit(db::Connection& database, Ledger& ledger, ChaosTally& tally) {
   const std::set<std::int64_t> ids(ledger.jobs.begin(), ledger.jobs.end());
   tally.acknowledged = static_cast<int>(ids.size());
-  tally.extra_jobs = database.one<int>("SELECT count(*) FROM jobs").value() - tally.acknowledged;
+  tally.confirming_jobs = database.one<int>("SELECT count(*) FROM confirmations").value();
+  tally.extra_jobs = database.one<int>("SELECT count(*) FROM jobs").value() - tally.acknowledged -
+                     tally.confirming_jobs;
   for (const std::int64_t id : ids) {
     if (database.one<int>("SELECT count(*) FROM endings WHERE job = ?", id) != 1) {
       ++tally.not_ended_once;

@@ -19,7 +19,8 @@ struct ChaosTally {
   int run_again = 0;  ///< Jobs with more than one attempt.
   int given_up = 0;   ///< Jobs that failed, after losing too many leases.
 
-  int not_ended_once = 0;  ///< Acknowledged jobs that are missing, or ended never or twice.
+  int not_ended_once = 0;   ///< Acknowledged jobs that are missing, or ended never or twice.
+  int confirming_jobs = 0;  ///< The daemon queues these itself, when a value makes a large step.
   int extra_jobs = 0;
   int results_lost = 0;
   int results_doubled = 0;
