@@ -59,7 +59,9 @@ TEST_CASE_FIXTURE(OwnWork, "sides with different data meet their own expectation
       {"b[i] = a[i];", "a"},
       {"b[i] += a[i];", "a + b"},
       {"if (i > 9) b[i] = a[i];", "(i > 9) * a + (i <= 9) * b"}};
-  for (const auto& [body, output] : outputs) {
+  for (const auto& entry : outputs) {
+    const std::string& body = entry.first;
+    const std::string& output = entry.second;
     const auto side = [&](int a, int b) {
       auto work = core::from_json<core::Work>(std::format(
           R"({{"name": "k", "shader": "k.comp", "groups": 4, "params": {{"a": {}, "b": {}}},
