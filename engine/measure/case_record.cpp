@@ -36,6 +36,10 @@ stats::Estimate estimate_of_rate(std::vector<double> rounds, bool adaptive, doub
 
 }  // namespace
 
+std::string bad_input_reason(const std::exception& error) {
+  return std::format("bad input: {}", error.what());
+}
+
 CaseRecord::CaseRecord(const Task& task) : metrics_(task.metrics), rounds_(metrics_.size()) {
   common.benchmark = task.benchmark;
   common.params = task.params;
@@ -89,7 +93,7 @@ void CaseRecord::fail(std::string_view step, const std::exception& error) {
     common.reason = error.what();
   } else if (kind == core::ErrorKind::invalid) {
     common.bad_input = true;
-    common.reason = std::format("bad input: {}", error.what());
+    common.reason = bad_input_reason(error);
   } else {
     common.reason = std::format("while {}: {}", step, error.what());
   }

@@ -10,6 +10,9 @@
 
 namespace vkdyno::engine {
 
+/// The reason of a result that failed for a mistake in its description.
+std::string bad_input_reason(const std::exception& error);
+
 class CaseRecord {
  public:
   explicit CaseRecord(const Task& task);

@@ -109,7 +109,7 @@ class TuningJob {
     } catch (const core::Error& error) {
       // Formulas such as those of `where` are worked out here, outside any measurement.
       if (error.kind() != core::ErrorKind::invalid || current_.benchmark.empty()) throw;
-      mistake_ = bad_input_in(current_, std::string("bad input: ") + error.what());
+      mistake_ = bad_input_in(current_, bad_input_reason(error));
       return;
     }
     for (const Shapes& shapes : kernels_) {
