@@ -117,7 +117,6 @@ void DriverWatch::start_probe(Build& build, const std::string& name) const {
 std::vector<core::InstalledDriver> DriverWatch::drivers() const {
   std::vector<core::InstalledDriver> drivers;
   for (const auto& [name, build] : builds_) {
-    if (build.probe.valid() && build.devices.empty() && build.problem.empty()) continue;
     drivers.push_back({.name = name, .problem = build.problem});
     for (const core::Device& device : build.devices) {
       drivers.back().devices.push_back(device.key);

@@ -37,6 +37,7 @@ class DriverWatch {
   /// answer. True when drivers() has changed.
   bool refresh();
 
+  /// A new one has neither devices nor a problem until it has been tried.
   std::vector<core::InstalledDriver> drivers() const;
 
   /// What any of the builds offers, each device once.

@@ -5,7 +5,8 @@ namespace vkdyno::core {
 void describe(Codec& codec, InstalledDriver& driver) {
   codec.type("InstalledDriver");
   codec.required("name", driver.name, "What a job's `driver` calls it.", name_rule);
-  codec.optional("devices", driver.devices, "The keys of the devices that it offers.",
+  codec.optional("devices", driver.devices,
+                 "The keys of the devices that it offers. None until the worker has tried it.",
                  {.max_items = 256});
   codec.sparse("builds", driver.builds, "Its `build` on each of them, by key.", {.max_items = 256});
   codec.sparse("problem", driver.problem, "Why it does not load. Its jobs fail with this cause.",

@@ -17,6 +17,9 @@ struct InstalledDriver {
   std::string problem;
   std::map<std::string, std::string> builds;  ///< Driver::build, by the device's key.
 
+  /// A worker tries a new build only once its devices are free.
+  bool is_untried() const { return devices.empty() && problem.empty(); }
+
   bool operator==(const InstalledDriver&) const = default;
 };
 

@@ -42,9 +42,9 @@ std::optional<std::string> installed_build(const core::Worker& worker, const cor
     return device.driver ? device.driver->build : "";
   }
   const auto driver = std::ranges::find(worker.drivers, name, &core::InstalledDriver::name);
-  if (driver == worker.drivers.end() || std::ranges::count(driver->devices, device.key) == 0) {
-    return std::nullopt;
-  }
+  if (driver == worker.drivers.end()) return std::nullopt;
+  if (driver->is_untried()) return "";
+  if (std::ranges::count(driver->devices, device.key) == 0) return std::nullopt;
   const auto build = driver->builds.find(device.key);
   return build == driver->builds.end() ? "" : build->second;
 }

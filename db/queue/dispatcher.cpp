@@ -65,6 +65,11 @@ bool has_driver(const core::Worker& worker, const core::Device& device, const st
          (!driver->problem.empty() || std::ranges::count(driver->devices, device.key) > 0);
 }
 
+bool will_try_driver(const core::Worker& worker, const std::string& name) {
+  const auto driver = std::ranges::find(worker.drivers, name, &core::InstalledDriver::name);
+  return driver != worker.drivers.end() && driver->is_untried();
+}
+
 std::string place_of(const core::Device& device) {
   return std::format("{} on {}", core::in_quotes(device.name), core::in_quotes(device.host));
 }
@@ -96,9 +101,11 @@ std::string Dispatcher::why_waiting(const core::Job& job) {
 std::vector<std::int64_t> Dispatcher::each_device(const core::JobSpec& spec) {
   Match match = matching({spec.device, spec.require});
   if (match.candidates.empty()) {
-    throw core::field_error("placement",
-                            "`each` needs a device that has a worker: " + match.obstacle,
-                            core::ErrorKind::conflict);
+    throw core::field_error(
+        "placement",
+        "`each` needs a device that has a worker: " +
+            (match.obstacle.empty() ? "its driver has yet to be tried" : match.obstacle),
+        core::ErrorKind::conflict);
   }
   const auto is_away = [since = core::now() - longest_restart](const Candidate& candidate) {
     return !candidate.online && candidate.seen < since;
@@ -209,9 +216,14 @@ Dispatcher::Match Dispatcher::matching(const Lane& lane) {
     return {{}, place_of(named.front()) + " has no system driver, so the job must name a driver"};
   }
   for (const std::string& name : lane.drivers.value_or(std::vector<std::string>())) {
+    const bool is_coming = std::ranges::any_of(candidates, [&](const Candidate& candidate) {
+      return candidate.online && will_try_driver(worker(candidate.worker), name);
+    });
     if (none_left([&](const Candidate& candidate) {
           return !has_driver(worker(candidate.worker), *candidate.device, name);
         })) {
+      // That is a wait for the device, like any other.
+      if (is_coming) return {};
       return {{},
               std::format("no worker has the driver {} for {}", core::in_quotes(name),
                           named.size() == 1 ? place_of(named.front()) : "a matching device")};
@@ -251,7 +263,7 @@ const Dispatcher::Match& Dispatcher::eligible(std::int64_t lane_id) {
     }
   }
   Match match = best_online(lane);
-  if (match.candidates.empty() && lane.home) {
+  if (!match.obstacle.empty() && lane.home) {
     match.obstacle +=
         ". This project's jobs stay on that device so that their results can be compared; to run "
         "elsewhere, name another device or set placement to \"any\"";

@@ -44,7 +44,7 @@ class Dispatcher {
 
   struct Match {
     std::vector<Candidate> candidates;
-    std::string obstacle;  ///< Why there is none.
+    std::string obstacle;  ///< Why there is none. Empty where one is about to come.
   };
 
   void load_fleet();

@@ -58,6 +58,8 @@ TEST_CASE_FIXTURE(Farm, "a job waits for a worker with its labels and its driver
   const auto unfit =
       enrol("a", "H100", {.drivers = {{"nightly", {"other"}}}, .labels = {{"cooling", "air"}}});
   CHECK(lease(unfit).job == 0);
+  CHECK(lease(enrol("d", "H100", {.drivers = {{"nightly"}}})).job == 0);
+  CHECK(waiting(nightly) == "");
   CHECK(run_next(enrol("b", "H100", {.labels = {{"cooling", "water"}}})) == labelled);
   const auto only_nightly =
       enrol("c", "H100", {.drivers = {{"nightly", {"H100"}}}, .need_driver = {"H100"}});

@@ -226,7 +226,8 @@ TEST_CASE_FIXTURE(Lavapipe, "a new driver folder is probed only once no job has 
   std::optional<DeviceLock> job(std::in_place, setup, "some-gpu");
   REQUIRE(job->try_lock());
   DriverWatch watch(setup);
-  CHECK_FALSE(watch.refresh());
+  CHECK(watch.refresh());
+  CHECK(watch.drivers() == std::vector<core::InstalledDriver>{{.name = "new"}});
   std::this_thread::sleep_for(std::chrono::milliseconds(200));
   CHECK_FALSE(watch.refresh());
   CHECK_FALSE(std::filesystem::exists(trace));
