@@ -130,6 +130,10 @@ std::vector<Pair> pair_sides(const core::Job& job) {
     require_rounds(pair.base);
     require_rounds(pair.head);
     pair.output = output_of(*job.request, results);
+    if (const core::Result* head = results.head; head && core::is_total(*head) && head->calls > 0) {
+      for (const auto& warning : head->warnings)
+        pair.notes.push_back("The total: " + warning + '.');
+    }
   }
   compare_shader_tables(pairs);
   return pairs;

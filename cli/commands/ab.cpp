@@ -16,6 +16,7 @@
 #include "cli/work/local_job.hpp"
 #include "core/base/text.hpp"
 #include "core/json/json.hpp"
+#include "core/model/quantities.hpp"
 
 namespace vkdyno::cli {
 namespace {
@@ -190,7 +191,10 @@ void print_comparison(const Request& request, const core::Job& job, const std::s
   const Format fallback = request.measure.compile_only ? Format::commit : Format::table;
   const Format format = request.report.format(fallback);
   // Warnings go to standard error, since a comparison's rows have no place for them.
-  write_stderr(warnings_text(job.results));
+  std::vector<core::Result> results = job.results;
+  // Those of a capture's total are among its notes.
+  std::erase_if(results, [](const core::Result& one) { return is_total(one) && one.calls > 0; });
+  write_stderr(warnings_text(results));
   print(disassemblies(job));
   if (!failures.empty() && format == Format::markdown) print(std::format("**{}.**\n\n", failures));
   request.report.print(*job.comparison, fallback);

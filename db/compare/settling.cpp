@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/base/text.hpp"
+#include "core/model/pairing.hpp"
 #include "core/model/quantities.hpp"
 #include "db/compare/pairs.hpp"
 #include "db/history/jobs.hpp"
@@ -30,6 +31,13 @@ RowKey key_of(const core::Series& series) {
 
 JobPair jobs_of(const compare::Pair& pair) {
   return {pair.base->job, pair.head->job};
+}
+
+/// A paired job weights both totals alike, so it cannot judge one that counts each side's calls.
+bool calls_differ(const core::Job& paired) {
+  return std::ranges::any_of(core::pair_sides(paired.results), [](const core::ResultPair& pair) {
+    return pair.base != nullptr && pair.head != nullptr && pair.base->calls != pair.head->calls;
+  });
 }
 
 double alpha_of(const core::Criteria& criteria, double share) {
@@ -126,6 +134,10 @@ class Settler {
       core::ComparisonRow& row = judged->row;
       const auto outcome = outcomes.find(key_of(row.series));
       if (row.settled_by || outcome == outcomes.end()) continue;
+      if (core::is_total(row.series) && calls_differ(job)) {
+        done_.insert(judged);
+        continue;
+      }
       row = std::move(*outcome->second);
       row.series = judged->pair->series;
       row.base_commit = judged->pair->base_commit;

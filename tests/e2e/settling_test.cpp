@@ -68,6 +68,29 @@ TEST_CASE("compare settles an open row once, and every later answer has it") {
   CHECK(daemon.get("compare?head=c2").as<Comparison>().rows.at(0).can_settle);
 }
 
+TEST_CASE("a total whose calls changed is not replaced by one that weights both sides alike") {
+  Daemon daemon;
+  daemon.write("k.comp", loop_kernel(10));
+  for (const auto& [night, calls] : {std::pair(1, 1), {2, 1000}}) {
+    const std::string text =
+        loop_description("k.comp").insert(1, std::format(R"("calls": {},)", calls));
+    daemon.write("a.json", text);
+    daemon.write("b.json", text);
+    measure(daemon, night, {"a.json", "b.json"});
+  }
+  for (int call = 0; call < 2; ++call) {
+    const auto run = daemon.vkdyno({"compare", "c2", "--budget", "1s", "--json"});
+    CHECK(run.status != 0);
+    const Comparison comparison = comparison_from(run);
+    const auto total = std::ranges::find(comparison.rows, "total",
+                                         [](const auto& row) { return row.series.benchmark; });
+    REQUIRE(total != comparison.rows.end());
+    CHECK_FALSE(total->settled_by);
+    CHECK(total->change > 10);
+  }
+  CHECK(contains(notes_of(daemon.job(3).comparison.value()), "the sides' calls differ in 2 cases"));
+}
+
 TEST_CASE("one job takes the open rows and no others, and a second request joins it") {
   Daemon daemon;
   daemon.write("k.comp", loop_kernel(""));
