@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "core/model/quantities.hpp"
 
@@ -40,6 +41,53 @@ void match_lone_cases(std::span<const Case> base, std::span<const Case> head, co
     // The parameters of a total say what it sums, and different sums are not comparable.
     if (is_total({std::string(benchmark), base[in_base[0]].params})) continue;
     for (std::size_t i = 0; i < in_base.size(); ++i) partners[in_base[i]] = in_head[i];
+  }
+}
+
+/// By their parameters, the places of those cases that are not `taken`.
+std::map<Params, std::vector<std::size_t>> left_over(std::span<const Case> cases,
+                                                     std::span<const std::size_t> indices,
+                                                     const std::set<std::size_t>& taken) {
+  std::map<Params, std::vector<std::size_t>> left;
+  for (const std::size_t i : indices) {
+    if (!taken.contains(i)) left[cases[i].params].push_back(i);
+  }
+  return left;
+}
+
+bool extends(const Params& one, const Params& other) {
+  return std::ranges::includes(one, other) || std::ranges::includes(other, one);
+}
+
+/// Where one side has gained a parameter, a case matches the only one that has all of its values.
+void match_extended_cases(std::span<const Case> base, std::span<const Case> head,
+                          const Places& places, Partners& partners) {
+  // The search takes a step for each two cases that are left.
+  constexpr std::size_t most_steps = 1'000'000;
+  std::array<std::set<std::size_t>, 2> taken;
+  for (std::size_t i = 0; i < partners.size(); ++i) {
+    if (const auto partner = partners[i]) {
+      taken[0].insert(i);
+      taken[1].insert(*partner);
+    }
+  }
+  for (const auto& [benchmark, sides] : places) {
+    const auto in_base = left_over(base, sides[0], taken[0]);
+    const auto in_head = left_over(head, sides[1], taken[1]);
+    if (benchmark == total_benchmark || in_base.size() * in_head.size() > most_steps) continue;
+    const auto only_match = [](const Params& params, const auto& others) {
+      const auto fits = [&](const auto& other) { return extends(params, other.first); };
+      return std::ranges::count_if(others, fits) == 1 ? &*std::ranges::find_if(others, fits)
+                                                      : nullptr;
+    };
+    for (const auto& [params, from] : in_base) {
+      const auto* to = only_match(params, in_head);
+      if (to == nullptr || to->second.size() != from.size() ||
+          only_match(to->first, in_base) == nullptr) {
+        continue;
+      }
+      for (std::size_t i = 0; i < from.size(); ++i) partners[from[i]] = to->second[i];
+    }
   }
 }
 
@@ -100,6 +148,7 @@ Partners match_cases(std::span<const Case> base, std::span<const Case> head, Mat
   }
   const Places places = places_of(base, head);
   match_lone_cases(base, head, places, partners);
+  match_extended_cases(base, head, places, partners);
   const bool some_left = std::ranges::count(partners, std::optional<std::size_t>()) > 0;
   if (matching == Matching::by_name_or_position && some_left && base.size() == head.size() &&
       line_up(places)) {

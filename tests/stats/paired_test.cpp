@@ -32,6 +32,17 @@ TEST_CASE("cases match by name, and where names or parameters differ, by positio
   CHECK(matched({{"a"}, {"b"}}, {{"c"}}) == Partners{std::nullopt, std::nullopt});
 }
 
+TEST_CASE("a case that gains a parameter keeps its partner, where there is just one") {
+  const auto wider = [](std::int64_t bytes, std::int64_t width) {
+    return core::Case{"read", {{"bytes", bytes}, {"width", width}}};
+  };
+  CHECK(matched({sized(1)}, {wider(2, 4), wider(1, 4)}) == Partners{1});
+  CHECK(matched({wider(2, 4), wider(1, 4)}, {sized(1)}) == Partners{std::nullopt, 0});
+  CHECK(matched({sized(1)}, {wider(1, 4), wider(1, 8)}) == Partners{std::nullopt});
+  CHECK(matched({wider(1, 4), wider(1, 8)}, {sized(1)}) == Partners{std::nullopt, std::nullopt});
+  CHECK(matched({sized(1), sized(1)}, {wider(2, 4), wider(1, 4), wider(1, 4)}) == Partners{1, 2});
+}
+
 TEST_CASE("a change of clock within a round does not pass for a change of code") {
   const auto [base, head] =
       paired_medians(Rounds{100, 100, 100, 110, 110}, Rounds{100, 100, 110, 110, 110});
