@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <nlohmann/json.hpp>
 
+#include "cli/exit.hpp"
 #include "cli/work/work.hpp"
 #include "core/json/json.hpp"
 #include "core/os/descriptor.hpp"
@@ -112,7 +113,7 @@ core::SamplerSpec sampler_of(const engine::ImageSampler& sampler) {
           .compare = sampler.compare};
 }
 
-core::Description description_of(const CapturedCase& one) {
+core::Description description_of(const CapturedCase& one, const fs::path& folder) {
   const capture::SavedDispatch& saved = *one.saved;
   core::Description description;
   description.shader = saved.shader;
@@ -141,6 +142,10 @@ core::Description description_of(const CapturedCase& one) {
   for (std::size_t i = 0; i < saved.samplers.size(); ++i) {
     description.samplers[sampler_name(i)] = sampler_of(saved.samplers[i]);
   }
+  for (core::Expectation& expectation : description.expect) {
+    if (expectation.file.empty()) continue;
+    expectation.file_bytes = amount(fs::file_size(folder / expectation.file));
+  }
   return description;
 }
 
@@ -166,16 +171,27 @@ std::string readable(const std::string& json) {
 
 }  // namespace
 
+bool is_capture(const fs::path& folder) {
+  std::error_code no_folder;
+  return fs::exists(folder / capture_report_file, no_folder);
+}
+
+void refuse_unfinished_capture(const fs::path& folder) {
+  if (!fs::exists(folder / capture::counters_file)) return;
+  throw usage_error(
+      std::format("{} is an unfinished capture: `vkdyno capture` is still running, or was killed",
+                  folder.string()));
+}
+
 bool holds_captured_files(const fs::path& folder) {
-  return folder.filename() == capture::files_folder &&
-         fs::exists(folder.parent_path() / capture_report_file);
+  return folder.filename() == capture::files_folder && is_capture(folder.parent_path());
 }
 
 std::uint64_t write_capture(const fs::path& folder, std::span<const CapturedCase> cases) {
   std::set<fs::path> named;
   for (const CapturedCase& one : cases) {
     if (!one.saved) continue;
-    DescriptionFile file{.name = one.name, .description = description_of(one)};
+    DescriptionFile file{.name = one.name, .description = description_of(one, folder)};
     file.description.for_each_file(
         [&](const std::string& path, core::Description::FileKind) { named.insert(folder / path); });
     core::Descriptor(folder / one.file_name(), O_WRONLY | O_CREAT | O_EXCL)
@@ -190,6 +206,18 @@ std::uint64_t write_capture(const fs::path& folder, std::span<const CapturedCase
     }
   }
   return bytes;
+}
+
+void state_writes(const fs::path& folder, const CapturedCase& one,
+                  std::span<const core::BufferUse> uses) {
+  DescriptionFile file{.name = one.name, .description = description_of(one, folder)};
+  for (const core::BufferUse& use : uses) {
+    const auto buffer = file.description.buffers.find(use.name);
+    if (use.read == 0 && use.written > 0 && buffer != file.description.buffers.end())
+      buffer->second.written = use.written;
+  }
+  core::Descriptor(folder / one.file_name(), O_WRONLY | O_TRUNC)
+      .write(readable(core::to_json(file)));
 }
 
 }  // namespace vkdyno::cli

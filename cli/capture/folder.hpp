@@ -6,11 +6,20 @@
 #include <string_view>
 
 #include "cli/capture/naming.hpp"
+#include "core/model/result.hpp"
 
 namespace vkdyno::cli {
 
 /// Holds the table that the capture ended with, and marks its folder.
 inline constexpr std::string_view capture_report_file = "capture.txt";
+
+/// The ending of a description that is kept for the user to mend, and that `run` passes over.
+inline constexpr std::string_view set_aside_suffix = ".off";
+
+bool is_capture(const std::filesystem::path& folder);
+
+/// Throws for a capture that is still being made, or whose command was killed.
+void refuse_unfinished_capture(const std::filesystem::path& folder);
 
 /// Whether this is the folder of a capture's shaders and data, which are no work of their own.
 bool holds_captured_files(const std::filesystem::path& folder);
@@ -19,5 +28,10 @@ bool holds_captured_files(const std::filesystem::path& folder);
 /// those that stay.
 std::uint64_t write_capture(const std::filesystem::path& folder,
                             std::span<const CapturedCase> cases);
+
+/// Adds to a case's description how much its replay wrote to each output. Without that, an edit
+/// could skip what an output held before, such as zeros.
+void state_writes(const std::filesystem::path& folder, const CapturedCase& one,
+                  std::span<const core::BufferUse> uses);
 
 }  // namespace vkdyno::cli

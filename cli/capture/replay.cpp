@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "cli/capture/folder.hpp"
 #include "cli/print/output.hpp"
 #include "cli/work/local_job.hpp"
 #include "cli/work/work.hpp"
@@ -48,7 +49,10 @@ Replays replay_capture(const fs::path& folder, std::span<const CapturedCase> cas
   }
   for (const CapturedCase& one : cases) {
     const auto replay = replays.find(one.name);
-    if (replay == replays.end() || replay->second.status != core::Status::failed) continue;
+    if (replay == replays.end()) continue;
+    if (replay->second.status == core::Status::ok)
+      state_writes(folder, one, replay->second.buffers);
+    if (replay->second.status != core::Status::failed) continue;
     const fs::path file = folder / one.file_name();
     fs::rename(file, fs::path(file) += set_aside_suffix);
   }

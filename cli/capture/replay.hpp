@@ -13,9 +13,6 @@
 
 namespace vkdyno::cli {
 
-/// The ending of a description that is kept for the user to mend, and that `run` passes over.
-inline constexpr std::string_view set_aside_suffix = ".off";
-
 /// The `time` of each case, by name.
 using Replays = std::map<std::string, core::Result>;
 

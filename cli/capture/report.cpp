@@ -37,7 +37,8 @@ std::vector<std::string> remarks_on(const Row& row) {
   if (!one.varying_push.empty()) {
     std::vector<std::string> offsets;
     for (const std::uint32_t offset : one.varying_push) offsets.push_back(std::to_string(offset));
-    remarks.push_back("push constants vary at byte " + core::join(offsets, ", "));
+    remarks.push_back("at its first push constants, which vary at byte " +
+                      core::join(offsets, ", "));
   }
   if (one.saved->indirect) remarks.emplace_back("indirect, at its first size");
   return remarks;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "cli/capture/folder.hpp"
 #include "cli/compare/git_bisect.hpp"
 #include "cli/compare/merge_base.hpp"
 #include "cli/work/work.hpp"
@@ -95,10 +96,23 @@ void SideReader::read_two(const std::string& base, const std::string& head, core
   if (!revision_end(base)) read_base();
   spec.head = {.benchmarks = about_head([&] { return read_one(head); })};
   if (!spec.base) read_base();
+  if (is_capture(head)) add_set_aside(head, spec);
   // The order of a capture's cases means nothing, so they are never paired by position.
   if (spec.base->benchmarks.size() > 1 && std::ranges::all_of(spec.base->benchmarks, is_captured)) {
     choose_base_cases(spec);
     if (!spec.base) throw usage_error("the two captures have no case in common");
+  }
+}
+
+/// A case that replayed on the base and not on the head was broken by the change, not removed.
+void SideReader::add_set_aside(const fs::path& folder, core::JobSpec& spec) {
+  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
+    if (file.extension() != set_aside_suffix || file.stem().extension() != ".json") continue;
+    core::Work work = about_head([&] { return read_one(file).at(0); });
+    const auto has_it = [&](const core::SideSpec& side) {
+      return std::ranges::count(side.benchmarks, work.name, &core::Work::name) > 0;
+    };
+    if (has_it(*spec.base) && !has_it(*spec.head)) spec.head->benchmarks.push_back(std::move(work));
   }
 }
 

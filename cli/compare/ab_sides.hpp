@@ -36,6 +36,7 @@ class SideReader {
   std::vector<core::Work> read_one(const std::string& text);
   std::vector<core::Work> read_here(const Argument& argument);
   std::vector<core::Work> read_from(RevisionTree& tree, Argument argument);
+  void add_set_aside(const std::filesystem::path& folder, core::JobSpec& spec);
   void choose_base_cases(core::JobSpec& spec);
 
   ShaderOptions shader_;

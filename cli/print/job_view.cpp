@@ -66,6 +66,25 @@ std::string closing(const core::Job& job) {
   return safe_lines("State: " + text);
 }
 
+/// The cases that have no row in `shown`, though theirs in `whole` decides the exit status. Where
+/// nothing is left to show, these are all.
+std::set<std::string> lost_findings(const core::Comparison& whole,
+                                    const std::optional<core::Comparison>& shown) {
+  const auto label_of = [](const core::ComparisonRow& row) {
+    return core::case_label(row.series.benchmark, row.series.params);
+  };
+  std::set<std::string> judged;
+  if (shown) std::ranges::transform(shown->rows, std::inserter(judged, judged.end()), label_of);
+  std::set<std::string> lost;
+  for (const core::ComparisonRow& row : whole.rows) {
+    const bool is_finding = row.suspected || row.verdict == core::Verdict::regressed ||
+                            row.verdict == core::Verdict::different;
+    if (shown && (!is_finding || judged.contains(label_of(row)))) continue;
+    lost.insert({label_of(row), row.head_case});
+  }
+  return lost;
+}
+
 }  // namespace
 
 void JobView::declare_metric(Options& options) {
@@ -86,13 +105,25 @@ void JobView::check_metrics(std::span<const std::string> known) const {
 }
 
 void JobView::filter(core::Job& job) const {
-  const auto hidden = std::erase_if(job.results, [&](const core::Result& result) {
-    return !metrics.empty() && result.status == Status::ok &&
-           result.metric != core::shader_count_metric &&
-           std::ranges::find(metrics, result.metric) == metrics.end();
-  });
-  if (hidden > 0 && job.results.empty()) note("No result has a metric that --metric names.");
-  if (hidden > 0) job.comparison = compare::compare_sides(job);
+  if (metrics.empty()) return;
+  const auto narrow = [&](core::Job& whole, const std::set<std::string>& kept_cases) {
+    const auto hidden = std::erase_if(whole.results, [&](const core::Result& result) {
+      return result.status == Status::ok && result.metric != core::shader_count_metric &&
+             std::ranges::count(metrics, result.metric) == 0 &&
+             !kept_cases.contains(core::case_label(result.benchmark, result.params));
+    });
+    if (hidden > 0) whole.comparison = compare::compare_sides(whole);
+    return hidden;
+  };
+  std::set<std::string> kept_cases;
+  if (job.comparison) {
+    core::Job narrowed = job;
+    narrow(narrowed, {});
+    kept_cases = lost_findings(*job.comparison, narrowed.comparison);
+  }
+  if (narrow(job, kept_cases) > 0 && job.results.empty()) {
+    note("No result has a metric that --metric names.");
+  }
 }
 
 void JobView::print(core::Job job) const {

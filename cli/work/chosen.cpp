@@ -124,6 +124,9 @@ core::JobSpec tuning_job(MeasureOptions measure, const NamedValues& choose) {
 }
 
 void require_writable(const MeasureOptions& measure, const NamedValues& choose) {
+  if (measure.work.size() == 1 && measure.work[0].ends_with('}')) {
+    throw usage_error("--write takes no parameters in braces; choose a shape with --sweep");
+  }
   if (measure.work.size() != 1 || !fs::is_regular_file(measure.work[0]) ||
       !core::lower_case(measure.work[0]).ends_with(".json")) {
     throw usage_error("--write needs one description file; `vkdyno describe SHADER` starts one");

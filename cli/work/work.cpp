@@ -26,6 +26,7 @@ enum class Kind { shader, description, amber, other };
 Kind kind_of(const fs::path& path) {
   const std::string extension = core::lower_case(path.extension().string());
   if (extension == ".json") return Kind::description;
+  if (extension == set_aside_suffix && path.stem().extension() == ".json") return Kind::description;
   if (extension == ".amber") return Kind::amber;
   // The last three are only known so that they can be refused by name.
   constexpr auto of_shaders = std::to_array<std::string_view>(
@@ -195,11 +196,14 @@ class Reader {
 
   static std::set<fs::path> files_below(const fs::path& folder) {
     std::set<fs::path> paths;
+    refuse_unfinished_capture(folder);
     for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
       if (entry->path().filename().string().starts_with('.') || holds_captured_files(*entry)) {
         entry.disable_recursion_pending();
       } else if (entry->is_regular_file()) {
         paths.insert(entry->path());
+      } else if (entry->is_directory()) {
+        refuse_unfinished_capture(*entry);
       }
       if (paths.size() > core::max_files) {
         throw usage_error(
@@ -222,10 +226,20 @@ class Reader {
            text.find("local_size_") != std::string::npos;
   }
 
+  /// Other JSON files are passed over. One whose `shader` is misspelt or lost must not be.
   static bool is_description(const fs::path& path) {
-    return kind_of(path) == Kind::description &&
-           fs::file_size(path) <= core::max_loaded_file_bytes &&
-           read_work_file(path).find("\"shader\"") != std::string::npos;
+    if (!has_extension(path, {".json"}) || fs::file_size(path) > core::max_loaded_file_bytes)
+      return false;
+    const std::string text = read_work_file(path);
+    const auto has = [&](std::string_view key) { return text.find(key) != std::string::npos; };
+    if (has("\"shader\"")) return true;
+    if (core::trim(text).empty()) return is_capture(path.parent_path());
+    constexpr std::array keys{"\"groups\"", "\"invocations\"", "\"buffers\"", "\"params\""};
+    const auto names_its_shader = [&](const char* extension) {
+      return has(std::format("{}{}\"", path.stem().string(), extension));
+    };
+    return std::ranges::any_of(keys, has) &&
+           std::ranges::any_of(std::array{".comp", ".glsl", ".spv"}, names_its_shader);
   }
 
   /// Its descriptions and scripts, and as one entry the shaders that none of them uses.

@@ -89,6 +89,7 @@ void describe(Codec& codec, BufferSpec& buffer) {
   describe_contents(codec, buffer);
   codec.sparse("addresses", buffer.addresses,
                "Device addresses that it holds, by byte offset: `&BUFFER` or `&BUFFER + BYTES`.");
+  codec.optional("written", buffer.written, "How many of its bytes the kernel must write.");
   codec.check(!buffer.count || !buffer.bytes, "bytes", "cannot go with `count`");
 }
 
@@ -138,6 +139,7 @@ void describe(Codec& codec, Expectation& expectation) {
   codec.optional("first", expectation.first, "The index of the first number to check.");
   codec.optional("count", expectation.count, "How many to check; by default all that are given.");
   describe_contents(codec, expectation);
+  codec.optional("file_bytes", expectation.file_bytes, "The size that `file` must have.");
   codec.sparse("tolerance", expectation.tolerance, "The difference that is allowed.", {.min = 0});
   codec.sparse("relative_tolerance", expectation.relative_tolerance,
                "More difference that is allowed, as a fraction of the expected value.", {.min = 0});
@@ -147,6 +149,7 @@ void describe(Codec& codec, Expectation& expectation) {
               "needs one of `buffer` and `image`");
   codec.check(!expectation.close || expectation.tolerance + expectation.relative_tolerance == 0,
               "close", "cannot go with a tolerance");
+  codec.check(!expectation.file_bytes || !expectation.file.empty(), "file_bytes", "needs `file`");
   codec.check(expectation.given(), {}, "needs one of `fill`, `values` and `file`");
 }
 

@@ -52,6 +52,7 @@ struct BufferSpec : Contents {
   std::optional<Amount> count;
   std::optional<Amount> bytes;
   std::map<std::string, std::string> addresses;  ///< By the byte offset at which they are held.
+  std::optional<Amount> written;
 
   bool operator==(const BufferSpec&) const = default;
 };
@@ -103,6 +104,7 @@ struct Expectation : Contents {
   double tolerance = 0;
   double relative_tolerance = 0;
   bool close = false;
+  std::optional<Amount> file_bytes;
 
   bool operator==(const Expectation&) const = default;
 };

@@ -111,7 +111,7 @@ bool Probe::reserve() {
     return false;
   }
   if (!Spool::of_process()->reserve(bytes)) {
-    case_.postpone(std::format("it needs up to {}, more than --max-bytes leaves",
+    case_.postpone(std::format("it needs up to {}, more than --max-bytes or the disk leaves",
                                core::format_quantity(static_cast<double>(bytes), "B")),
                    bytes);
     return false;

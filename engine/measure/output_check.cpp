@@ -7,6 +7,8 @@
 #include "core/base/text.hpp"
 #include "engine/measure/output_diff.hpp"
 #include "engine/measure/sharing.hpp"
+#include "engine/measure/transplant.hpp"
+#include "engine/safety/checked_run.hpp"
 #include "engine/spirv/precision.hpp"
 
 namespace vkdyno::engine {
@@ -117,7 +119,8 @@ std::string describe_inputs(const Measurement& expected, const Measurement& actu
 }
 
 /// For sides that differ in none of the numbers that could be compared.
-core::OutputCheck describe_match(const Compared& found, const Names& unsteady) {
+core::OutputCheck describe_match(const Compared& found, const Names& unsteady,
+                                 const SideNames& names) {
   std::vector<std::string> compared;
   for (const auto& [expected, actual] : found.ranges.pairs) {
     if (!unsteady.contains(expected.name)) compared.push_back(expected.name);
@@ -137,9 +140,22 @@ core::OutputCheck describe_match(const Compared& found, const Names& unsteady) {
     return {OutputMatch::unchecked, "the sides write buffers of different sizes or types"};
   }
   if (!unlike.empty()) parts.push_back("the sides have nothing alike for " + listed(unlike));
+  if (!found.ranges.added.empty()) {
+    parts.push_back(std::format("only {} writes {}", names.actual, listed(found.ranges.added)));
+  }
   const bool whole = unsteady.empty() && found.ranges.incomparable.empty();
   return {whole ? OutputMatch::equal : OutputMatch::unchecked, core::join(parts, "; "),
           numbers.largest};
+}
+
+/// By the numbers alone.
+core::OutputCheck judge_numbers(const Compared& found, const Names& unsteady,
+                                const SideNames& names) {
+  std::vector<Mismatch> mismatches = found.numbers.mismatches;
+  std::erase_if(mismatches, [&](const Mismatch& one) { return unsteady.contains(one.buffer); });
+  if (mismatches.empty()) return describe_match(found, unsteady, names);
+  return {OutputMatch::different, describe_mismatch(mismatches[0], names.expected, names.actual),
+          std::ranges::max(mismatches, {}, &Mismatch::largest).largest};
 }
 
 core::OutputCheck conclude(const Measurement& expected, const Measurement& actual,
@@ -149,14 +165,48 @@ core::OutputCheck conclude(const Measurement& expected, const Measurement& actua
     return {OutputMatch::unchecked, std::format("{} writes nothing", names.expected)};
   }
   if (!found.ranges.discrepancy.empty()) return {OutputMatch::different, found.ranges.discrepancy};
-  std::vector<Mismatch> mismatches = found.numbers.mismatches;
-  std::erase_if(mismatches, [&](const Mismatch& one) { return unsteady.contains(one.buffer); });
-  if (mismatches.empty()) return describe_match(found, unsteady);
-  if (have_different_inputs(expected.timed_plan(), actual.timed_plan())) {
+  core::OutputCheck check = judge_numbers(found, unsteady, names);
+  if (check.match == OutputMatch::equal) {
+    if (std::string writes = unequal_writes(expected, actual, found.ranges, names); !writes.empty())
+      check = {OutputMatch::different, std::move(writes)};
+  }
+  if (check.match == OutputMatch::different &&
+      have_different_inputs(expected.timed_plan(), actual.timed_plan())) {
     return {OutputMatch::unchecked, describe_inputs(expected, actual)};
   }
-  return {OutputMatch::different, describe_mismatch(mismatches[0], names.expected, names.actual),
-          std::ranges::max(mismatches, {}, &Mismatch::largest).largest};
+  return check;
+}
+
+/// Compares what the head's code writes from the base's data. It has not been tried on that data,
+/// so it runs as a checked copy. Empty where it does not fit the data, or strays.
+std::optional<core::OutputCheck> check_on_data_of(const ReferenceRun& reference, Measurement& head,
+                                                  Compared found, const Names& unsteady,
+                                                  const SideNames& names, Tolerance tolerance) {
+  const TimedPlan& data = reference.one->timed_plan();
+  const auto moved = transplant(head.timed_plan(), data);
+  if (!moved || found.ranges.pairs.empty()) return std::nullopt;
+  Gpu& gpu = head.session.gpu();
+  std::optional<core::OutputCheck> check;
+  for (const GpuCommands& timed : moved->timed) {
+    CheckedRun run(gpu, moved->workload, {data.set_up, data.reset, timed}, false);
+    std::vector<OutputPair> pairs;
+    for (const auto& pair : found.ranges.pairs) {
+      pairs.push_back({{&reference.one->session.gpu(), reference.loaded.id, pair.first},
+                       {&gpu, run.id(), pair.first}});
+    }
+    gpu.submit({{run.id(), data.checks.read_back}});
+    OutputDiff diff(std::move(pairs), head.session.backend().compile, tolerance);
+    diff.find_typical_sizes(OutputDiff::Among::changed);
+    const bool strayed = run.run().overrun.has_value();
+    gpu.submit({{run.id(), data.checks.read_back}});
+    found.numbers = diff.finish();
+    run.unload();
+    if (strayed) continue;
+    check = judge_numbers(found, unsteady, names);
+    check->detail = "on the base's inputs, " + check->detail;
+    if (check->match != OutputMatch::different) break;
+  }
+  return check;
 }
 
 }  // namespace
@@ -210,10 +260,22 @@ bool check_outputs(Measurement& base, Measurement& head, std::optional<double> t
                             : unsteady_outputs(*reference, allowed, random);
   if (!unsteady) return false;
   core::OutputCheck check = conclude(base, head, names, *found, *unsteady);
-  if (check.match == OutputMatch::unchecked && base.timed_plan().checks.verify &&
-      head.timed_plan().checks.verify) {
+  const bool same_code = have_same_code(base.timed_plan(), head.timed_plan());
+  // A capture expects what its own code wrote, which says nothing for code that has changed.
+  const bool vouched_for = base.timed_plan().checks.verify && head.timed_plan().checks.verify &&
+                           (same_code || head.record.common.calls == 0);
+  if (check.match == OutputMatch::unchecked && vouched_for) {
     check.match = OutputMatch::verified;
     check.detail += ", but each side meets its own expectation";
+  } else if (check.match == OutputMatch::unchecked && !same_code &&
+             have_different_inputs(base.timed_plan(), head.timed_plan())) {
+    const bool ran = head.attempt("running it on the base's inputs", [&] {
+      check = check_on_data_of(*reference, head, *found, *unsteady, names, allowed).value_or(check);
+    });
+    if (!ran) {
+      base.session.release();
+      return false;
+    }
   }
   head.record.common.output = std::move(check);
   return base.attempt("comparing outputs",

@@ -57,8 +57,27 @@ void flatten(WrittenRange& written) {
   written.fields = {{0, type}};
 }
 
+using Exponents = std::array<std::uint32_t, 256>;
+
+/// A mask such as -1e4 or -1e9 may fill most of an output. It is one large value, far from the
+/// rest.
+void drop_mask(Exponents& exponents) {
+  constexpr std::size_t least_of_mask = 127 + 13;
+  constexpr std::size_t least_gap = 8;
+  const auto highest_below = [&](std::size_t end) {
+    while (--end > 0 && exponents.at(end) == 0) {
+    }
+    return end;
+  };
+  const std::size_t top = highest_below(254);
+  if (top < least_of_mask) return;
+  const std::size_t next = highest_below(top);
+  if (next > 0 && top - next >= least_gap) exponents.at(top) = 0;
+}
+
 /// A power of two above three quarters of the numbers that are not zero.
-float typical_size(const std::array<std::uint32_t, 256>& exponents) {
+float typical_size(Exponents exponents) {
+  drop_mask(exponents);
   const auto normal = std::span(exponents).subspan(1, 253);
   const std::uint64_t total = std::accumulate(normal.begin(), normal.end(), std::uint64_t{0});
   std::uint64_t below = 0;

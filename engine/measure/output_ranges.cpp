@@ -28,6 +28,14 @@ bool is_left_alone(const Measurement& one, const WrittenRange& written) {
   return use != nullptr && use->written == 0;
 }
 
+std::string describe_writes(const core::BufferUse& expected, const core::BufferUse& actual,
+                            const SideNames& names) {
+  return std::format("{} writes {} of {}, and {} {}", names.expected,
+                     core::format_quantity(static_cast<double>(expected.written), "B"),
+                     expected.name, names.actual,
+                     core::format_quantity(static_cast<double>(actual.written), "B"));
+}
+
 /// The workgroups and push constants of each dispatch.
 auto dispatches_of(const Measurement& one) {
   std::vector<std::pair<std::array<std::uint32_t, 3>, Bytes>> all;
@@ -81,12 +89,8 @@ struct Matcher {
       return false;
     }
     if (std::max(of_one->written, of_other->written) > std::min(of_one->bytes, of_other->bytes)) {
-      const auto bytes = [](const core::BufferUse* use) {
-        return core::format_quantity(static_cast<double>(use->written), "B");
-      };
       found.discrepancy =
-          std::format("{} writes {} of {}, and {} {}, with the same number of workgroups",
-                      names.expected, bytes(of_one), one.name, names.actual, bytes(of_other));
+          describe_writes(*of_one, *of_other, names) + ", with the same number of workgroups";
     } else {
       one.range.size = other.range.size = std::min(one.range.size, other.range.size);
       found.pairs.emplace_back(std::move(one), std::move(other));
@@ -99,7 +103,7 @@ struct Matcher {
     const core::BufferUse* use = use_of(expected, one.name);
     if (may_be_scratch(expected, one)) {
       found.passed_over.push_back(one.name);
-    } else if (use != nullptr && (use->read == 0 || use_of(actual, one.name) != nullptr)) {
+    } else if (use != nullptr) {
       found.discrepancy = std::format("{} does not write {}", names.actual, one.name);
     } else {
       found.incomparable.push_back(one.name);
@@ -119,7 +123,7 @@ struct Matcher {
         found.incomparable.push_back(one.name);
       }
     }
-    for (const WrittenRange& other : right) found.passed_over.push_back(other.name);
+    for (const WrittenRange& other : right) found.added.push_back(other.name);
   }
 };
 
@@ -144,6 +148,23 @@ Correspondence correspond(const Measurement& expected, const Measurement& actual
   }
   matcher.add_unnamed(std::move(left), right);
   return std::move(matcher.found);
+}
+
+std::string unequal_writes(const Measurement& expected, const Measurement& actual,
+                           const Correspondence& ranges, const SideNames& names) {
+  for (const auto& [one, other] : ranges.pairs) {
+    const core::BufferUse* first = use_of(expected, one.name);
+    const core::BufferUse* second = use_of(actual, other.name);
+    if (first == nullptr || second == nullptr || first->read > 0 || second->read > 0 ||
+        first->bytes != second->bytes || one.has_padding() || other.has_padding()) {
+      continue;
+    }
+    if (falls_short(first->written, second->written) ||
+        falls_short(second->written, first->written)) {
+      return describe_writes(*first, *second, names) + "; the rest held those numbers before";
+    }
+  }
+  return {};
 }
 
 bool writes_nothing(const Measurement& one) {

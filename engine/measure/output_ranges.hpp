@@ -23,14 +23,20 @@ struct Correspondence {
   std::string discrepancy;
   /// Outputs that cannot be compared, because the sides' interfaces differ.
   std::vector<std::string> incomparable;
-  /// Buffers that need no counterpart: they pass values between steps, or only `actual` has them.
+  /// Buffers that need no counterpart, since they pass values between steps.
   std::vector<std::string> passed_over;
+  std::vector<std::string> added;  ///< Those that only `actual` writes.
 };
 
 /// Both cases have been rehearsed. Ranges match by name, and the rest in order if both have as many
 /// left.
 Correspondence correspond(const Measurement& expected, const Measurement& actual,
                           const SideNames& names);
+
+/// An output that held the right numbers before, as zeros often are, hides work that was skipped.
+/// Says which of the pairs the sides write to different extents, without reading it. Empty if none.
+std::string unequal_writes(const Measurement& expected, const Measurement& actual,
+                           const Correspondence& ranges, const SideNames& names);
 
 /// Whether the case cannot write, or wrote nothing when it was rehearsed.
 bool writes_nothing(const Measurement& one);

@@ -24,6 +24,18 @@ struct WrittenRange {
   std::vector<NumberField> fields;  ///< Bytes that no field covers are padding.
   /// Its integers are floats that a UNORM, SNORM or sRGB format has rounded.
   bool normalized = false;
+
+  /// A store of a whole structure counts its padding as written, and stores of its members do not.
+  bool has_padding() const {
+    std::uint32_t bytes = 0;
+    for (const NumberField& field : fields) bytes += size_of(field.type);
+    return bytes < stride;
+  }
 };
+
+/// For two counts of written bytes, which are rounded where buffers are large.
+constexpr bool falls_short(std::int64_t written, std::int64_t wanted) {
+  return written < wanted - wanted / 100;
+}
 
 }  // namespace vkdyno::engine

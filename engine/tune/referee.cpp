@@ -29,7 +29,10 @@ bool Referee::judge(Candidate& candidate, Standing standing) {
     is_chosen_ = standing == Standing::chosen;
     oracle_ = standing == Standing::other ? Oracle::majority : Oracle::present;
     if (spec_.outputs == core::OutputRule::ignore) oracle_ = Oracle::none;
-    if (one.timed_plan().checks.verify) oracle_ = Oracle::expectation;
+    const Checks& checks = one.timed_plan().checks;
+    if (checks.verify && (!checks.is_spot_check || oracle_ == Oracle::none)) {
+      oracle_ = Oracle::expectation;
+    }
     return add_output(candidate);
   }
   if (oracle_ == Oracle::none) {
@@ -174,7 +177,7 @@ std::string Referee::doubt() const {
     return "the kernel's output differs from run to run, so no setting can be checked; give "
            "`expect`, or --any-output to go by time alone";
   }
-  const std::string advice = "; give `expect`, or name a right setting in `chosen`";
+  const std::string advice = "; `expect` the whole output, or name a right setting in `chosen`";
   if (!leading) return "the settings give different outputs, and none is the most common" + advice;
   return std::format(
       "{} nothing to {}{}",

@@ -1,7 +1,7 @@
-// Decides which settings of a shape give the right output. With `expect`, those that meet it do.
-// Otherwise the settings are sorted by their outputs, and the right one is the present setting's,
-// or with none, the one that most settings give. Nobody vouches for a majority or for a shader's
-// defaults, so their output does not count if it is only a part of another setting's.
+// Decides which settings of a shape give the right output. With `expect` for most of it, those that
+// meet it do. Otherwise the settings are sorted by their outputs, and the right one is the present
+// setting's, or with none, the one that most settings give. Nobody vouches for a majority or for a
+// shader's defaults, so their output does not count if it is only a part of another setting's.
 #pragma once
 
 #include <deque>

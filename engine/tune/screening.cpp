@@ -158,7 +158,8 @@ bool Screening::check(Candidate& candidate) {
   one.timed_plan().checks.loop_limit = loop_limit_;
   if (!one.rehearse()) return false;
   loop_limit_ = one.timed_plan().checks.loop_limit;
-  return referee_.judge(candidate, candidate.choice == present_ ? as_present : Standing::other);
+  const bool is_reference = candidate.choice == present_ && !space_.borrows_present();
+  return referee_.judge(candidate, is_reference ? as_present : Standing::other);
 }
 
 void Screening::rank(Candidate& candidate, bool can_run) {

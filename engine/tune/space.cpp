@@ -54,7 +54,10 @@ SettingSpace::SettingSpace(const core::Work& work, core::Case shape, const Shade
   const auto suited = std::ranges::find_if(chosen, [&](const core::Choice& entry) {
     return std::ranges::includes(shape_.params, entry.params);
   });
-  if (suited != chosen.end()) present_ = suited->choice;
+  if (suited != chosen.end()) {
+    present_ = suited->choice;
+    borrows_present_ = suited != chosen.begin() && suited->params.empty();
+  }
   std::erase_if(present_, [&](const auto& entry) { return !values_.contains(entry.first); });
   core::Sweep unset = values_;
   std::erase_if(unset, [&](const auto& entry) { return present_.contains(entry.first); });

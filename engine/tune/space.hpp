@@ -30,6 +30,8 @@ class SettingSpace {
 
   /// What the description's `chosen` has for this shape, which may be only some names or none.
   const core::Params& present() const { return present_; }
+  /// Whether that is the winner of other shapes, which nobody has checked on this one.
+  bool borrows_present() const { return borrows_present_; }
   /// A tuned name that the present setting lacks is not set, so that the shader's own default
   /// holds.
   Task task_for(const core::Params& choice) const;
@@ -43,6 +45,7 @@ class SettingSpace {
   DeviceInfo info_;
   core::Sweep values_;
   core::Params present_;
+  bool borrows_present_ = false;
   std::shared_ptr<const core::Work> present_work_;
 };
 

@@ -86,7 +86,7 @@ TEST_CASE(
   CHECK_MESSAGE(captured.status == 0, captured.err);
   CHECK(captured.out == alone.out);
   CHECK(!contains(captured.err, "Not recorded"));
-  CHECK(contains(captured.err, "push constants vary at byte 4"));
+  CHECK(contains(captured.err, "vary at byte 4"));
   CHECK(bench.verified_calls("k") == Calls{{"Swap_red_blue/8KiB", 1},
                                            {"addresses/2.02KiB", 2},
                                            {"buffered/2KiB", 2},
@@ -196,6 +196,49 @@ TEST_CASE("a description can be pointed at its source, whose output is then chec
   CHECK(bench.vkdyno({"run", "k", "--check"}).status == 1);
 }
 
+TEST_CASE("a case whose replay failed only on the head fails there") {
+  const Bench bench;
+  bench.capture("before", {"plain"});
+  fs::copy(bench.path() / "before", bench.path() / "after", fs::copy_options::recursive);
+  std::string text = bench.text_of("after/scale.8KiB.json");
+  fs::remove(bench.path() / "after/scale.8KiB.json");
+  bench.write("after/scale.8KiB.json.off", text.insert(1, R"("repeat": 2,)"));
+  const auto run = bench.vkdyno({"ab", "before", "after", "--rounds", "2"});
+  CHECK(run.status == 1);
+  CHECK_MESSAGE(contains(run.out, "failed on the head"), run.out);
+  CHECK(bench.vkdyno({"run", "after", "--check"}).status == 0);
+}
+
+TEST_CASE("a capture that is cut short or unfinished is refused") {
+  const Bench bench;
+  bench.capture("k", {"reused"});
+  const auto refusal = [&] {
+    const auto run = bench.vkdyno({"run", "k", "--check"});
+    CHECK(run.status == 2);
+    return run.out + run.err;
+  };
+  const std::string text = bench.text_of("k/reused.8KiB.json");
+  const auto start = text.rfind("files/");
+  fs::resize_file(bench.path() / "k" / text.substr(start, text.find('"', start) - start), 1024);
+  CHECK(contains(refusal(), "is damaged: it has 1024 bytes, and `file_bytes` says 4096"));
+  bench.write("k/reused.8KiB.json", "");
+  CHECK(contains(refusal(), "reused.8KiB.json"));
+  bench.write("k/.spool/counters", "");
+  CHECK(contains(refusal(), "is an unfinished capture"));
+}
+
+TEST_CASE("a description says how much the replay wrote to an output that it did not read") {
+  const Bench bench;
+  bench.capture("k", {"plain", "addresses", "buffered", "templated", "dynamic"}, {});
+  std::string all;
+  for (const std::string& file : bench.listing("k")) {
+    if (file.ends_with(".json")) all += bench.text_of("k/" + file);
+  }
+  CHECK(contains(all, R"("written":)"));
+  CHECK(!contains(bench.text_of("k/scale.8KiB.json"), "written"));
+  CHECK(bench.verified_calls("k").size() == 6);
+}
+
 TEST_CASE("--match and --max-bytes bound a capture, and say what they left out") {
   const Bench bench;
   auto finished = bench.capture("m", {"plain", "reused"}, {"--no-replay", "--match", "re*"});
@@ -208,7 +251,7 @@ TEST_CASE("--match and --max-bytes bound a capture, and say what they left out")
 
   finished = bench.capture("b", {"plain"}, {"--no-replay", "--max-bytes", "100KiB"});
   CHECK(contains(finished.err, "scale/512KiB (2 calls): it needs up to 78"));
-  CHECK(contains(finished.err, " kB, more than --max-bytes leaves"));
+  CHECK(contains(finished.err, " kB, more than --max-bytes or the disk leaves"));
   CHECK(bench.verified_calls("b") == Calls{{"scale/8KiB", 3}});
 }
 

@@ -111,6 +111,31 @@ TEST_CASE("beside work that is compared, the report names what fails and what wa
   CHECK(contains(run.out, "Only the base has old/gone.comp"));
 }
 
+TEST_CASE("neither --metric nor a misspelt description lets a wrong kernel pass") {
+  const Sandbox sandbox;
+  const auto kernel = [](int value) {
+    return std::format(R"(#version 450
+layout(binding = 0) buffer B {{ uint b[]; }};
+void main() {{ b[gl_GlobalInvocationID.x] = {}; }})",
+                       value);
+  };
+  make_history(sandbox, 1, [&](int) {
+    return Files{{"gpu/k.comp", kernel(1)},
+                 {"gpu/k.json", R"({"shader": "k.comp", "groups": 4})"},
+                 {"gpu/r.comp", kernel(1)},
+                 {"gpu/r.json", R"({"shader": "r.comp", "groups": 4, "work": {"B": 16}})"}};
+  });
+  sandbox.write("gpu/k.comp", kernel(2));
+  for (const char* metric : {"bandwidth", "touched_bandwidth"}) {
+    const auto run =
+        sandbox.vkdyno({"ab", "--against", "HEAD", "gpu", "--rounds", "2", "--metric", metric});
+    CHECK(run.status == 1);
+    CHECK_MESSAGE(contains(run.out, "Verdict: different"), run.out);
+  }
+  sandbox.write("gpu/k.json", R"({"shadr": "k.comp", "groups": 4})");
+  CHECK(contains(sandbox.vkdyno({"ab", "--against", "HEAD", "gpu"}).err, "shadr"));
+}
+
 TEST_CASE("a file that git ignores serves both sides, but cannot be the work itself") {
   const Sandbox sandbox;
   make_history(sandbox, 1, [](int) {

@@ -161,6 +161,24 @@ TEST_CASE_FIXTURE(Tuner, "an expectation outweighs the present setting and the m
   CHECK_FALSE(tuning.gain);
 }
 
+TEST_CASE_FIXTURE(Tuner, "an expectation of a few numbers does not vouch for the rest") {
+  write("k.comp", tiled);
+  describe(R"("tune": {"WIDTH": [32, 64]}, "spec": {"WIDTH": "WIDTH"},
+              "chosen": [{"choice": {"WIDTH": 64}}], "expect": [{"buffer": "b", "values": [1, 2]}])");
+  const core::Tuning tuning = tune().tuning.at(0);
+  CHECK(tuning.checked_against == core::Oracle::present);
+  CHECK(contains(entry_of(tuning, {{"WIDTH", 32}}).reason, "wrong output"));
+}
+
+TEST_CASE_FIXTURE(Tuner, "the winner of other shapes is no reference for a new one") {
+  describe(R"("params": {"n": 2}, "work": {"B": "n"}, "tune": {"WAY": [1, 2, 6]},
+              "chosen": [{"params": {"n": 1}, "choice": {"WAY": 2}}, {"choice": {"WAY": 2}}])");
+  const core::Tuning tuning = tune().tuning.at(0);
+  CHECK(tuning.checked_against == core::Oracle::majority);
+  CHECK(contains(entry_of(tuning, way(2)).reason, "wrong output"));
+  CHECK(tuning.winner.value_or(way(2)) != way(2));
+}
+
 TEST_CASE_FIXTURE(Tuner, "each shape has a winner, and one setting is best for all") {
   write("k.json", R"({"shader": "k.comp", "params": [{"n": 16}, {"n": 64}], "groups": "n",
                       "tune": {"WAY": [1, 6, 7]}})");

@@ -160,6 +160,71 @@ TEST_CASE_FIXTURE(Pair, "sides that cannot be compared are said to be unchecked"
   CHECK(contains(check(copy, renamed).detail, "different inputs: a against c"));
 }
 
+TEST_CASE_FIXTURE(Pair, "where code and data both change, the head is run on the base's data") {
+  const auto with = [](const std::string& body, int fill, const std::string& more = {}) {
+    return side(shader_with(body, "layout(push_constant) uniform P { float k; };"),
+                std::format(R"("groups": 4, "push": {{"k": {0}}}{1},
+                               "buffers": {{"a": {{"count": 256, "fill": {0}}}, "b": {{"count": 256}}}})",
+                            fill, more));
+  };
+  const auto outcome = [&](const std::string& body) {
+    return head_of(with("b[i] = 2 * k * a[i];", 1), with(body, 0)).output.value();
+  };
+  CHECK(outcome("b[i] = k * (a[i] + a[i]);").detail ==
+        "on the base's inputs, all of b is identical");
+  const core::OutputCheck wrong = outcome("b[i] = 3 * k * a[i];");
+  CHECK(wrong.match == OutputMatch::different);
+  CHECK(contains(wrong.detail, "2 in the base, 3 in the head"));
+  CHECK(outcome("b[i + 1000 * int(a[i])] = k;").match == OutputMatch::unchecked);
+
+  const auto expecting = [&](int factor, int fill, const std::string& more) {
+    return with(
+        std::format("b[i] = {} * a[i] + 0 * k;", factor), fill,
+        std::format(R"(, "expect": [{{"buffer": "b", "fill": {}}}]{})", factor * fill, more));
+  };
+  const std::string captured = R"(, "calls": 1)";
+  const auto match = [&](int factor, const std::string& more) {
+    return head_of(expecting(2, 1, more), expecting(factor, 5, more)).output.value().match;
+  };
+  CHECK(match(3, "") == OutputMatch::verified);
+  CHECK(match(3, captured) == OutputMatch::different);
+  CHECK(match(2, captured) == OutputMatch::verified);
+}
+
+TEST_CASE_FIXTURE(Pair, "skipped work is found where the output held its numbers before") {
+  const std::string value = "b[i] = i < 64 ? a[i] : 0;";
+  const std::string base = shader_with(value);
+  const std::string lazy = shader_with("if (i < 64) " + value);
+  const auto sized = [](const std::string& more) {
+    return R"("groups": 4, "buffers": {"a": {"count": 256}, "b": {"count": 256)" + more + "}}";
+  };
+  const core::OutputCheck found = check(base, lazy, sized(""));
+  CHECK(found.match == OutputMatch::different);
+  CHECK(contains(found.detail, "of b, and the head 256"));
+
+  spec.base = spec.head = std::nullopt;
+  spec.mode = core::Mode::check;
+  CHECK(result(base, sized(R"(, "written": 1024)")).reason == "");
+  check_failed(result(lazy, sized(R"(, "written": 1024)")), "`written` asks for 1.024 kB");
+}
+
+TEST_CASE_FIXTURE(Pair, "a mask that fills half of an output does not widen the tolerance") {
+  for (const std::string mask : {"-1e4", "-1e9", "-3e38"}) {
+    const auto masked = [&](const std::string& score) {
+      return shader_with(std::format("b[i] = i % 2 == 0 ? {} : {};", mask, score));
+    };
+    CHECK(check(masked("a[i]"), masked("0.9 * a[i]")).match == OutputMatch::different);
+    CHECK(check(masked("a[i]"), masked("1.0001 * a[i]")).match == OutputMatch::equal);
+  }
+}
+
+TEST_CASE_FIXTURE(Pair, "an edit may stop using an input that is bound") {
+  const std::string fields =
+      R"("groups": 4, "bind": {"0.0": "table"}, "buffers": {"table": {"count": 256, "fill": 1}})";
+  CHECK(check(shader_with("b[i] = a[i];"), shader_with("b[i] = 1;"), fields).match ==
+        OutputMatch::equal);
+}
+
 TEST_CASE_FIXTURE(Pair, "code that is all f32 has less room than code that rounds to f16") {
   const std::string base = shader_with("b[i] = a[i];");
   CHECK(check(base, shader_with("b[i] = 1.0009 * a[i];")).match == OutputMatch::different);
@@ -193,7 +258,9 @@ TEST_CASE_FIXTURE(Pair, "each output is judged by itself") {
   const std::string one = shader("b[i] = a[i];");
   const std::string two = shader("b[i] = a[i]; c[i] = i;");
   CHECK(check(two, one) == core::OutputCheck{OutputMatch::different, "the head does not write c"});
+  CHECK(check(shader("b[i] = a[i]; atomicAdd(c[0], 1);"), one).match == OutputMatch::different);
   CHECK(check(one, two).match == OutputMatch::equal);
+  CHECK(contains(check(one, two).detail, "only the head writes c"));
   CHECK(check(shader("b[i] = a[i]; if (i > 1000) c[i] = i;"), one).match == OutputMatch::equal);
 
   const std::string racy = shader("b[i] = a[i]; c[i] = clock2x32ARB().x;");

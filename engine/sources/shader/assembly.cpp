@@ -325,6 +325,21 @@ void Assembly::doubt_expectations(Gpu& gpu, WorkloadId checked, const Findings& 
                   : "the kernel wrote nothing, and `expect` held before it ran"));
 }
 
+/// The output is what is expected, and all else that is written and not read.
+bool Assembly::is_spot_check(const Findings& found) const {
+  std::uint64_t written = 0;
+  std::uint64_t covered = 0;
+  for (std::uint32_t i = 0; i < resources_.buffers.size(); ++i) {
+    std::uint64_t bytes = 0;
+    for (const ExpectedOutput& one : expected_)
+      bytes += one.buffer() == i ? one.covered_bytes() : 0;
+    const Touched& touched = found.buffers.at(i);
+    if (bytes > 0 || touched.read == 0) written += touched.written;
+    covered += std::min(bytes, touched.written);
+  }
+  return 2 * covered < written;
+}
+
 /// A captured output comes with all that lay there before, which is slow to upload in every round.
 void Assembly::note_unread(const Findings& found, TimedPlan& plan) const {
   for (std::uint32_t i = 0; i < resources_.buffers.size(); ++i) {
@@ -381,7 +396,9 @@ void Assembly::rehearse(Context& context, Gpu& gpu, TimedPlan& plan) {
     if (!found.overrun) doubt_expectations(gpu, checked.id(), found, plan);
     checked.unload();
     if (!found.overrun) {
+      require_stated_writes(context, resources_, found);
       report_work(context, resources_, found, plan.remarks);
+      plan.checks.is_spot_check = is_spot_check(found);
       plan.checks.loop_limit = checked.loops().highest();
       note_unread(found, plan);
       skip_needless_resets(found, plan);

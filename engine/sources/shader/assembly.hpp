@@ -39,6 +39,7 @@ class Assembly {
   void grow(const Overrun& overrun, const DeviceInfo& info);
   void doubt_expectations(Gpu& gpu, WorkloadId checked, const Findings& found,
                           TimedPlan& plan) const;
+  bool is_spot_check(const Findings& found) const;
   void skip_needless_resets(const Findings& found, TimedPlan& plan) const;
   void note_unread(const Findings& found, TimedPlan& plan) const;
 

@@ -36,6 +36,16 @@ Formula first_contents(const KernelResources& resources, const FirstContents& al
   };
 }
 
+/// A file that was cut short would otherwise pass for an expectation of fewer numbers.
+void require_whole_file(Context& context, const core::Expectation& expectation) {
+  if (!expectation.file_bytes) return;
+  const auto& [path, file] = context.file(expectation.file);
+  const auto wanted = context.scope.whole(*expectation.file_bytes, "`file_bytes`", 0, vast_size);
+  if (file.size() == wanted) return;
+  refuse_description(std::format("{} is damaged: it has {} bytes, and `file_bytes` says {}", path,
+                                 file.size(), wanted));
+}
+
 /// Those that the expectation counts from its start.
 Numbers numbers_of(Context& context, const core::Expectation& expectation,
                    const ShaderBuffer& buffer) {
@@ -68,12 +78,19 @@ ExpectedOutput::ExpectedOutput(Context& context, const core::Expectation& expect
       tolerance_(expectation.tolerance),
       relative_tolerance_(expectation.relative_tolerance),
       close_(expectation.close) {
+  require_whole_file(context, expectation);
   if (!expect_written_ranges(context, expectation, resources.buffers[buffer_])) {
     expect_numbers(context, expectation, resources, contents);
   }
   if (!close_) return;
   normalized_ = std::ranges::any_of(resources.buffers[buffer_].views(), &BufferView::normalized);
   for (Part& part : parts_) prepare_close(context, part);
+}
+
+std::uint64_t ExpectedOutput::covered_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const Part& part : parts_) bytes += part.bytes(buffer_, part.first, part.end).size;
+  return bytes;
 }
 
 void ExpectedOutput::use_file(const core::File& file, std::uint64_t start) {

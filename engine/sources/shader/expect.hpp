@@ -20,6 +20,7 @@ class ExpectedOutput {
                  const KernelResources& resources, const FirstContents& contents);
 
   std::uint32_t buffer() const { return buffer_; }
+  std::uint64_t covered_bytes() const;
 
   /// The first call compares all of its numbers, and later ones some from each end. Throws
   /// `failed`, with the index and both values.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 
@@ -62,6 +63,25 @@ Metric work_rate(std::string name, const std::string& unit, std::function<double
     return amount() / round.seconds;
   };
   return metric;
+}
+
+void require_stated_writes(Context& context, const KernelResources& resources,
+                           const Findings& found) {
+  for (std::uint32_t i = 0; i < resources.buffers.size(); ++i) {
+    const ShaderBuffer& buffer = resources.buffers[i];
+    if (!buffer.spec().written) continue;
+    const auto wanted = static_cast<std::int64_t>(context.scope.whole(
+        *buffer.spec().written, "`written` of " + buffer.name(), 0, buffer.exact_size()));
+    const Touched& touched = found.buffers.at(i);
+    const auto written = static_cast<std::int64_t>(touched.written);
+    if (!touched.counted || !falls_short(written, wanted) ||
+        std::ranges::any_of(buffer.written_ranges(i), &WrittenRange::has_padding)) {
+      continue;
+    }
+    throw core::Error(core::ErrorKind::failed,
+                      std::format("wrong output: it writes {} of {}, and `written` asks for {}",
+                                  bytes_text(written), buffer.name(), bytes_text(wanted)));
+  }
 }
 
 void report_work(Context& context, const KernelResources& resources, const Findings& found,

@@ -13,6 +13,10 @@ std::string rate_name(const std::string& unit);
 /// This much work over the time of a sample.
 Metric work_rate(std::string name, const std::string& unit, std::function<double()> amount);
 
+/// Throws `failed` where a buffer got fewer bytes than its `written` asks for.
+void require_stated_writes(Context& context, const KernelResources& resources,
+                           const Findings& found);
+
 /// Reports what was touched. Withdraws the rate of stated work that plainly was not done, and where
 /// none is stated, adds the rate of the touched bytes.
 void report_work(Context& context, const KernelResources& resources, const Findings& found,

@@ -22,6 +22,16 @@ void refuse_field(bool given, std::string_view field, const std::string& name) {
   refuse_description(std::format("`{}` does not apply where {} is bound", field, name));
 }
 
+/// What `bind` puts at a descriptor that the shader leaves unused is no misspelling.
+void accept_unused(Context& context, const std::vector<core::BindSpec>& bound) {
+  for (const core::BindSpec& one : bound) {
+    context.buffers.find(context.description.buffers, {&one.name, 1});
+    context.images.find(context.description.images, {&one.name, 1});
+    context.samplers.find(context.description.samplers, {&one.name, 1});
+    context.samplers.find(context.description.samplers, {&one.sampler, 1});
+  }
+}
+
 /// How a buffer looks to a shader that only has its address, and no descriptor for it.
 std::vector<Member> addressed_members(const Interface& interface, const ShaderBuffer& buffer,
                                       Id pointer_type) {
@@ -118,7 +128,10 @@ std::vector<KernelResources::Element> KernelResources::elements_of(
     is_open = is_open || (resource->used && resource->count == 0);
   }
   std::vector<Element> elements;
-  if (count == 0 && !is_open) return elements;
+  if (count == 0 && !is_open) {
+    if (bound != nullptr) accept_unused(context, bound->second);
+    return elements;
+  }
   if (bound != nullptr) {
     for (const core::BindSpec& one : bound->second) elements.push_back({one, one.name});
     if (elements.size() < std::max<std::uint64_t>(count, 1) ||

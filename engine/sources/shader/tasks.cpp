@@ -54,14 +54,14 @@ std::vector<Stage> stages_of(Context& context, const std::string& benchmark,
 /// A misspelt name would otherwise measure the defaults under another label.
 void require_all_used(const Context& context) {
   const auto steps = context.description.all_steps();
-  for (const core::DispatchSpec& step : steps) {
-    context.push.require_known(step.push);
-    context.descriptors.require_known(step.bind);
-  }
+  for (const core::DispatchSpec& step : steps) context.push.require_known(step.push);
+  context.uniforms.require_known(context.description.uniforms);
+  // Nobody typed a capture's names, and an edit of its shader may well drop an input.
+  if (context.description.calls > 0) return;
+  for (const core::DispatchSpec& step : steps) context.descriptors.require_known(step.bind);
   context.buffers.require_known(context.description.buffers);
   context.images.require_known(context.description.images);
   context.samplers.require_known(context.description.samplers);
-  context.uniforms.require_known(context.description.uniforms);
 }
 
 /// Likewise for parameters. A compile-only job works out few formulas, so it goes by their text.

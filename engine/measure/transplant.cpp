@@ -1,0 +1,84 @@
+#include "engine/measure/transplant.hpp"
+
+#include <algorithm>
+
+#include "engine/measure/work_hash.hpp"
+#include "engine/process/wire.hpp"
+
+namespace vkdyno::engine {
+namespace {
+
+std::vector<Dispatch> dispatches_of(const TimedPlan& plan) {
+  std::vector<Dispatch> all;
+  for (GpuCommand& command : plan.timed({})) {
+    if (auto* dispatch = std::get_if<Dispatch>(&command)) all.push_back(std::move(*dispatch));
+  }
+  return all;
+}
+
+/// What two bindings must share for one to stand in for the other.
+std::string outline_of(const Binding& binding, const TimedPlan& plan) {
+  std::string outline;
+  wire::put(outline, std::tuple(binding.set, binding.binding, binding.type, binding.texel_formats));
+  for (const Range& range : binding.elements) {
+    const bool is_written = std::ranges::any_of(plan.checks.written, [&](const WrittenRange& one) {
+      return one.range.buffer == range.buffer;
+    });
+    wire::put(outline, std::tuple(range.size, is_written));
+  }
+  for (const Level& level : binding.images) wire::put(outline, plan.workload.images[level.image]);
+  wire::put(outline, binding.samplers.size());
+  return outline;
+}
+
+bool fits(const Dispatch& one, const Dispatch& other) {
+  return one.program == other.program && one.indirect.has_value() == other.indirect.has_value() &&
+         std::ranges::equal(one.addresses, other.addresses, {}, &Address::at, &Address::at);
+}
+
+}  // namespace
+
+bool have_same_code(const TimedPlan& one, const TimedPlan& other) {
+  return hash_of_code(one.workload.programs) == hash_of_code(other.workload.programs) &&
+         std::ranges::equal(dispatches_of(one), dispatches_of(other), {}, &Dispatch::groups,
+                            &Dispatch::groups);
+}
+
+std::optional<Transplant> transplant(const TimedPlan& code, const TimedPlan& data) {
+  const std::vector<Dispatch> own = dispatches_of(code);
+  const std::vector<Dispatch> given = dispatches_of(data);
+  // Other commands name the buffers of their own plan.
+  if (own.size() != code.timed({}).size() || given.size() != data.timed({}).size() ||
+      code.workload.programs.size() != data.workload.programs.size() ||
+      !std::ranges::equal(own, given, fits)) {
+    return std::nullopt;
+  }
+  Transplant made{data.workload};
+  made.workload.programs = code.workload.programs;
+  for (std::size_t i = 0; i < made.workload.programs.size(); ++i) {
+    const std::vector<Binding>& offered = data.workload.programs[i].bindings;
+    for (Binding& binding : made.workload.programs[i].bindings) {
+      const auto like =
+          std::ranges::find(offered, outline_of(binding, code),
+                            [&](const Binding& one) { return outline_of(one, data); });
+      if (like == offered.end()) return std::nullopt;
+      binding = *like;
+    }
+  }
+  const auto add_with_push_of = [&](const std::vector<Dispatch>& source) {
+    GpuCommands& commands = made.timed.emplace_back();
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      commands.emplace_back(Dispatch{own[i].program, own[i].groups, source[i].push,
+                                     given[i].addresses, given[i].indirect});
+    }
+  };
+  add_with_push_of(own);
+  const auto push_size = [](const Dispatch& dispatch) { return dispatch.push.size(); };
+  if (std::ranges::equal(own, given, {}, push_size, push_size) &&
+      !std::ranges::equal(own, given, {}, &Dispatch::push, &Dispatch::push)) {
+    add_with_push_of(given);
+  }
+  return made;
+}
+
+}  // namespace vkdyno::engine

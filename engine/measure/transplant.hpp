@@ -1,0 +1,25 @@
+// A change may touch a kernel and its data at once, as two captures of a program with random data
+// do. The outputs then differ in any case, so the new code is run on the old data.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/measure/plan.hpp"
+
+namespace vkdyno::engine {
+
+/// Whether both dispatch the same programs in the same way, whatever their data.
+bool have_same_code(const TimedPlan& one, const TimedPlan& other);
+
+struct Transplant {
+  Workload workload;
+  /// Push constants may belong to the data or to the code, so both plans' are offered.
+  std::vector<GpuCommands> timed;
+};
+
+/// The programs of `code`, bound by number to the buffers and images of `data`. Empty where they do
+/// not fit: a size differs, or just one of the plans writes at a binding.
+std::optional<Transplant> transplant(const TimedPlan& code, const TimedPlan& data);
+
+}  // namespace vkdyno::engine
