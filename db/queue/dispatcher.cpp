@@ -101,11 +101,9 @@ std::string Dispatcher::why_waiting(const core::Job& job) {
 std::vector<std::int64_t> Dispatcher::each_device(const core::JobSpec& spec) {
   Match match = matching({spec.device, spec.require});
   if (match.candidates.empty()) {
-    throw core::field_error(
-        "placement",
-        "`each` needs a device that has a worker: " +
-            (match.obstacle.empty() ? "its driver has yet to be tried" : match.obstacle),
-        core::ErrorKind::conflict);
+    throw core::field_error("placement",
+                            "`each` needs a device that has a worker: " + match.obstacle,
+                            core::ErrorKind::conflict);
   }
   const auto is_away = [since = core::now() - longest_restart](const Candidate& candidate) {
     return !candidate.online && candidate.seen < since;
