@@ -65,9 +65,9 @@ void drop_mask(Exponents& exponents) {
   constexpr std::size_t least_of_mask = 127 + 13;
   constexpr std::size_t least_gap = 8;
   const auto highest_below = [&](std::size_t end) {
-    while (--end > 0 && exponents.at(end) == 0) {
-    }
-    return end;
+    std::size_t at = end - 1;
+    while (at > 0 && exponents.at(at) == 0) --at;
+    return at;
   };
   const std::size_t top = highest_below(254);
   if (top < least_of_mask) return;
