@@ -211,6 +211,8 @@ void judge_output(JudgedRow& judged) {
   row.verdict = Verdict::different;
   row.suspected = false;
   row.note = "--any-output compares time alone";
+  if (row.output->largest_difference)
+    row.note += ", and --output-tolerance lets floats differ more";
 }
 
 /// Sorts by verdict, and then by how much worse the head is. A row with no change to show has

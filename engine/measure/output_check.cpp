@@ -158,6 +158,12 @@ core::OutputCheck judge_numbers(const Compared& found, const Names& unsteady,
           std::ranges::max(mismatches, {}, &Mismatch::largest).largest};
 }
 
+/// Equal numbers do not stand where there are `unequal_writes`.
+core::OutputCheck or_unequal(core::OutputCheck check, std::string writes) {
+  if (check.match != OutputMatch::equal || writes.empty()) return check;
+  return {OutputMatch::different, std::move(writes)};
+}
+
 core::OutputCheck conclude(const Measurement& expected, const Measurement& actual,
                            const SideNames& names, const Compared& found,
                            const Names& unsteady = {}) {
@@ -165,11 +171,8 @@ core::OutputCheck conclude(const Measurement& expected, const Measurement& actua
     return {OutputMatch::unchecked, std::format("{} writes nothing", names.expected)};
   }
   if (!found.ranges.discrepancy.empty()) return {OutputMatch::different, found.ranges.discrepancy};
-  core::OutputCheck check = judge_numbers(found, unsteady, names);
-  if (check.match == OutputMatch::equal) {
-    if (std::string writes = unequal_writes(expected, actual, found.ranges, names); !writes.empty())
-      check = {OutputMatch::different, std::move(writes)};
-  }
+  core::OutputCheck check = or_unequal(judge_numbers(found, unsteady, names),
+                                       unequal_writes(expected, actual, found.ranges, names));
   if (check.match == OutputMatch::different &&
       have_different_inputs(expected.timed_plan(), actual.timed_plan())) {
     return {OutputMatch::unchecked, describe_inputs(expected, actual)};
@@ -197,14 +200,16 @@ std::optional<core::OutputCheck> check_on_data_of(const ReferenceRun& reference,
     gpu.submit({{run.id(), data.checks.read_back}});
     OutputDiff diff(std::move(pairs), head.session.backend().compile, tolerance);
     diff.find_typical_sizes(OutputDiff::Among::changed);
-    const bool strayed = run.run().overrun.has_value();
+    const Findings findings = run.run();
     gpu.submit({{run.id(), data.checks.read_back}});
     found.numbers = diff.finish();
     run.unload();
-    if (strayed) continue;
-    check = judge_numbers(found, unsteady, names);
+    if (findings.overrun) continue;
+    check = or_unequal(judge_numbers(found, unsteady, names),
+                       unequal_writes(*reference.one, findings, found.ranges, names));
     check->detail = "on the base's inputs, " + check->detail;
     if (check->match != OutputMatch::different) break;
+    check->detail += " (if their layout has changed, give both sides the same data)";
   }
   return check;
 }

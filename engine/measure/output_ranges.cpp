@@ -8,32 +8,63 @@
 namespace vkdyno::engine {
 namespace {
 
-/// Null where the rehearsal did not count the accesses, as for images and Amber scripts.
-const core::BufferUse* use_of(const Measurement& one, const std::string& buffer) {
+/// That of the range's whole buffer. Null where the rehearsal did not count the accesses, as for
+/// images and Amber scripts.
+const core::BufferUse* use_of(const Measurement& one, const WrittenRange& written) {
   const auto& uses = one.record.common.buffers;
-  const auto found = std::ranges::find(uses, buffer, &core::BufferUse::name);
-  return found == uses.end() ? nullptr : &*found;
+  // A part of a buffer is named as in "y+256" or "y.count".
+  for (std::string_view name = written.name;; name = name.substr(0, name.find_last_of("+."))) {
+    const auto found = std::ranges::find(uses, name, &core::BufferUse::name);
+    if (found != uses.end()) return &*found;
+    if (name.find_last_of("+.") == std::string_view::npos) return nullptr;
+  }
+}
+
+/// The size of a later step follows from its workgroups, and is no result.
+bool sizes_a_step(const GpuCommands& timed, const Range& range) {
+  constexpr std::uint64_t most_bytes = 64;
+  return timed.size() > 1 && range.size <= most_bytes &&
+         std::ranges::any_of(timed, [&](const GpuCommand& command) {
+           const auto* dispatch = std::get_if<Dispatch>(&command);
+           if (dispatch == nullptr || !dispatch->indirect) return false;
+           const Range& counts = *dispatch->indirect;
+           return counts.buffer == range.buffer && counts.offset < range.offset + range.size &&
+                  range.offset < counts.offset + counts.size;
+         });
 }
 
 std::vector<WrittenRange> ranges_of(const Measurement& one) {
   std::vector<WrittenRange> ranges = one.timed_plan().checks.written;
-  std::erase_if(ranges, [](const WrittenRange& written) {
-    return written.range.size == 0 || written.fields.empty();
+  const GpuCommands timed = one.timed_plan().timed({});
+  std::erase_if(ranges, [&](const WrittenRange& written) {
+    return written.range.size == 0 || written.fields.empty() || sizes_a_step(timed, written.range);
   });
   return ranges;
 }
 
 bool is_left_alone(const Measurement& one, const WrittenRange& written) {
-  const core::BufferUse* use = use_of(one, written.name);
+  const core::BufferUse* use = use_of(one, written);
   return use != nullptr && use->written == 0;
 }
 
 std::string describe_writes(const core::BufferUse& expected, const core::BufferUse& actual,
                             const SideNames& names) {
-  return std::format("{} writes {} of {}, and {} {}", names.expected,
-                     core::format_quantity(static_cast<double>(expected.written), "B"),
-                     expected.name, names.actual,
-                     core::format_quantity(static_cast<double>(actual.written), "B"));
+  const auto bytes = [](const core::BufferUse& use) {
+    return core::format_quantity(static_cast<double>(use.written), "B");
+  };
+  return std::format("{} gets {} from {}, and {} from {}", expected.name, bytes(expected),
+                     names.expected, bytes(actual), names.actual);
+}
+
+/// Empty where the counts agree, or prove nothing.
+std::string compare_writes(const core::BufferUse& expected, const core::BufferUse& actual,
+                           const RangePair& pair, const SideNames& names) {
+  const auto [fewer, more] = std::minmax(expected.written, actual.written);
+  if (expected.read > 0 || actual.read > 0 || pair.first.has_padding() ||
+      pair.second.has_padding() || !falls_short(fewer, more)) {
+    return {};
+  }
+  return describe_writes(expected, actual, names) + "; the rest held those numbers before";
 }
 
 /// The workgroups and push constants of each dispatch.
@@ -49,7 +80,7 @@ auto dispatches_of(const Measurement& one) {
 
 /// One step may write such a buffer only for the next to read.
 bool may_be_scratch(const Measurement& one, const WrittenRange& written) {
-  const core::BufferUse* use = use_of(one, written.name);
+  const core::BufferUse* use = use_of(one, written);
   return (use == nullptr || use->read > 0) && dispatches_of(one).size() > 1;
 }
 
@@ -82,8 +113,8 @@ struct Matcher {
   /// A default size follows from what the shader does. So where the sides are dispatched alike,
   /// two sizes of an output are no change of interface, and are often the very mistake.
   bool add_resized(WrittenRange one, WrittenRange other) {
-    const core::BufferUse* of_one = use_of(expected, one.name);
-    const core::BufferUse* of_other = use_of(actual, other.name);
+    const core::BufferUse* of_one = use_of(expected, one);
+    const core::BufferUse* of_other = use_of(actual, other);
     if (of_one == nullptr || of_other == nullptr || one.fields[0].type != other.fields[0].type ||
         dispatches_of(expected) != dispatches_of(actual)) {
       return false;
@@ -100,7 +131,7 @@ struct Matcher {
 
   /// For a range that only `expected` writes, where `actual` writes nothing in its place.
   void add_dropped(const WrittenRange& one) {
-    const core::BufferUse* use = use_of(expected, one.name);
+    const core::BufferUse* use = use_of(expected, one);
     if (may_be_scratch(expected, one)) {
       found.passed_over.push_back(one.name);
     } else if (use != nullptr) {
@@ -146,23 +177,45 @@ Correspondence correspond(const Measurement& expected, const Measurement& actual
       right.erase(other);
     }
   }
+  // Two captures may bind one buffer at different offsets.
+  std::erase_if(left, [&](const WrittenRange& one) {
+    const core::BufferUse* use = use_of(expected, one);
+    const auto other = std::ranges::find_if(right, [&](const WrittenRange& written) {
+      const core::BufferUse* its_use = use_of(actual, written);
+      return use != nullptr && its_use != nullptr && its_use->name == use->name;
+    });
+    if (other == right.end()) return false;
+    matcher.add(one, *other);
+    right.erase(other);
+    return true;
+  });
   matcher.add_unnamed(std::move(left), right);
   return std::move(matcher.found);
 }
 
 std::string unequal_writes(const Measurement& expected, const Measurement& actual,
                            const Correspondence& ranges, const SideNames& names) {
-  for (const auto& [one, other] : ranges.pairs) {
-    const core::BufferUse* first = use_of(expected, one.name);
-    const core::BufferUse* second = use_of(actual, other.name);
-    if (first == nullptr || second == nullptr || first->read > 0 || second->read > 0 ||
-        first->bytes != second->bytes || one.has_padding() || other.has_padding()) {
-      continue;
-    }
-    if (falls_short(first->written, second->written) ||
-        falls_short(second->written, first->written)) {
-      return describe_writes(*first, *second, names) + "; the rest held those numbers before";
-    }
+  if (expected.timed_plan().checks.counted_unit != actual.timed_plan().checks.counted_unit)
+    return {};
+  for (const RangePair& pair : ranges.pairs) {
+    const core::BufferUse* first = use_of(expected, pair.first);
+    const core::BufferUse* second = use_of(actual, pair.second);
+    if (first == nullptr || second == nullptr) continue;
+    if (auto text = compare_writes(*first, *second, pair, names); !text.empty()) return text;
+  }
+  return {};
+}
+
+std::string unequal_writes(const Measurement& expected, const Findings& actual,
+                           const Correspondence& ranges, const SideNames& names) {
+  for (const RangePair& pair : ranges.pairs) {
+    const core::BufferUse* first = use_of(expected, pair.first);
+    const Touched& touched = actual.buffers.at(pair.first.range.buffer);
+    if (first == nullptr || !touched.counted) continue;
+    const core::BufferUse second{
+        .read = static_cast<std::int64_t>(touched.read),
+        .written = std::min(static_cast<std::int64_t>(touched.written), first->bytes)};
+    if (auto text = compare_writes(*first, second, pair, names); !text.empty()) return text;
   }
   return {};
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/measure/measurement.hpp"
+#include "engine/safety/checked_copy.hpp"
 
 namespace vkdyno::engine {
 
@@ -16,9 +17,11 @@ struct SideNames {
   std::string_view actual;
 };
 
+/// The expected range and the actual one, of one size.
+using RangePair = std::pair<WrittenRange, WrittenRange>;
+
 struct Correspondence {
-  /// The expected range and the actual one, of one size.
-  std::vector<std::pair<WrittenRange, WrittenRange>> pairs;
+  std::vector<RangePair> pairs;
   /// Shows that the outputs differ, before any number is looked at. Empty if nothing does.
   std::string discrepancy;
   /// Outputs that cannot be compared, because the sides' interfaces differ.
@@ -36,6 +39,9 @@ Correspondence correspond(const Measurement& expected, const Measurement& actual
 /// An output that held the right numbers before, as zeros often are, hides work that was skipped.
 /// Says which of the pairs the sides write to different extents, without reading it. Empty if none.
 std::string unequal_writes(const Measurement& expected, const Measurement& actual,
+                           const Correspondence& ranges, const SideNames& names);
+/// The same for other code that ran on the buffers of `expected`.
+std::string unequal_writes(const Measurement& expected, const Findings& actual,
                            const Correspondence& ranges, const SideNames& names);
 
 /// Whether the case cannot write, or wrote nothing when it was rehearsed.

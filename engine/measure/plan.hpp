@@ -77,6 +77,7 @@ struct Checks {
   std::vector<WrittenRange> written;
   /// Whether the checked copy finds out how much of each input is read. That is most of its cost.
   bool counts_inputs = true;
+  std::uint64_t counted_unit = 0;  ///< See Findings::unit.
   /// Buffers whose first contents no shader reads, and no check after the first round.
   std::set<std::uint32_t> unread;
   /// The turns that the loops of a like kernel needed, and after the rehearsal, those of this one.

@@ -20,15 +20,20 @@ std::vector<Dispatch> dispatches_of(const TimedPlan& plan) {
 std::string outline_of(const Binding& binding, const TimedPlan& plan) {
   std::string outline;
   wire::put(outline, std::tuple(binding.set, binding.binding, binding.type, binding.texel_formats));
-  for (const Range& range : binding.elements) {
-    const bool is_written = std::ranges::any_of(plan.checks.written, [&](const WrittenRange& one) {
-      return one.range.buffer == range.buffer;
-    });
-    wire::put(outline, std::tuple(range.size, is_written));
-  }
+  for (const Range& range : binding.elements) wire::put(outline, range.size);
   for (const Level& level : binding.images) wire::put(outline, plan.workload.images[level.image]);
   wire::put(outline, binding.samplers.size());
   return outline;
+}
+
+bool is_written(const Binding& binding, const TimedPlan& plan) {
+  return std::ranges::any_of(plan.checks.written, [&](const WrittenRange& written) {
+    return std::ranges::any_of(binding.elements, [&](const Range& bound) {
+      return bound.buffer == written.range.buffer &&
+             bound.offset < written.range.offset + written.range.size &&
+             written.range.offset < bound.offset + bound.size;
+    });
+  });
 }
 
 bool fits(const Dispatch& one, const Dispatch& other) {
@@ -61,7 +66,9 @@ std::optional<Transplant> transplant(const TimedPlan& code, const TimedPlan& dat
       const auto like =
           std::ranges::find(offered, outline_of(binding, code),
                             [&](const Binding& one) { return outline_of(one, data); });
-      if (like == offered.end()) return std::nullopt;
+      if (like == offered.end() || (is_written(*like, data) && !is_written(binding, code))) {
+        return std::nullopt;
+      }
       binding = *like;
     }
   }

@@ -19,7 +19,7 @@ struct Transplant {
 };
 
 /// The programs of `code`, bound by number to the buffers and images of `data`. Empty where they do
-/// not fit: a size differs, or just one of the plans writes at a binding.
+/// not fit: a size differs, or `code` would only read an output.
 std::optional<Transplant> transplant(const TimedPlan& code, const TimedPlan& data);
 
 }  // namespace vkdyno::engine

@@ -264,6 +264,7 @@ Findings CheckedCopy::findings(core::FunctionRef<Bytes(const Range&)> read) cons
   const auto wide = [&](report::Header at) {
     return words[at] | std::uint64_t{words[at + 1]} << 32U;
   };
+  found.unit = std::uint64_t{1} << shift_;
   found.bytes_accessed = wide(report::bytes_accessed);
   found.operations = wide(report::operations);
   found.wrote = (words[report::flags] & report::wrote_uncounted) != 0;

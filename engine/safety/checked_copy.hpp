@@ -41,6 +41,7 @@ struct Findings {
   /// Ceilings for all that the shaders did, with repeats. See instruction_cost.hpp.
   std::uint64_t bytes_accessed = 0;
   std::uint64_t operations = 0;
+  std::uint64_t unit = 0;  ///< The bytes by which `buffers` count.
 };
 
 class CheckedCopy {

@@ -175,6 +175,7 @@ TEST_CASE_FIXTURE(Pair, "where code and data both change, the head is run on the
   const core::OutputCheck wrong = outcome("b[i] = 3 * k * a[i];");
   CHECK(wrong.match == OutputMatch::different);
   CHECK(contains(wrong.detail, "2 in the base, 3 in the head"));
+  CHECK(outcome("a[i] *= -7 * k; b[i] = a[i];").match == OutputMatch::different);
   CHECK(outcome("b[i + 1000 * int(a[i])] = k;").match == OutputMatch::unchecked);
 
   const auto expecting = [&](int factor, int fill, const std::string& more) {
@@ -200,12 +201,64 @@ TEST_CASE_FIXTURE(Pair, "skipped work is found where the output held its numbers
   };
   const core::OutputCheck found = check(base, lazy, sized(""));
   CHECK(found.match == OutputMatch::different);
-  CHECK(contains(found.detail, "of b, and the head 256"));
+  CHECK(contains(found.detail, "from the base, and 256.0 B from the head"));
+
+  const std::string other_data =
+      R"("groups": 4, "buffers": {"a": {"count": 256, "fill": 3}, "b": {"count": 256}})";
+  CHECK(head_of(side(base, sized("")), side(lazy, other_data)).output.value().match ==
+        OutputMatch::different);
 
   spec.base = spec.head = std::nullopt;
   spec.mode = core::Mode::check;
   CHECK(result(base, sized(R"(, "written": 1024)")).reason == "");
   check_failed(result(lazy, sized(R"(, "written": 1024)")), "`written` asks for 1.024 kB");
+}
+
+TEST_CASE_FIXTURE(Pair, "an output that is bound at an offset cannot be dropped either") {
+  const auto at = [](const std::string& body, int offset) {
+    return side(
+        shader_with(body, "layout(binding = 2) buffer C { float c[]; };"),
+        std::format(R"("groups": 4, "buffers": {{"y": {{"bytes": {1}}}, "z": {{"bytes": {1}}}}},
+                    "bind": {{"b": {{"name": "y", "offset": {0}}}, "c": {{"name": "z", "offset": {0}}}}})",
+                    offset, offset + 1024));
+  };
+  const auto base = at("b[i] = a[i]; c[i] = 1;", 256);
+  CHECK(head_of(base, at("c[i] = 1; b[i] = a[i];", 512)).output.value().match ==
+        OutputMatch::equal);
+  for (const int offset : {256, 512}) {
+    CHECK(head_of(base, at("b[i] = a[i];", offset)).output.value().detail ==
+          "the head does not write z+256");
+  }
+}
+
+TEST_CASE_FIXTURE(Pair, "counts of different coarseness are not compared") {
+  const auto beside = [](const std::string& input) {
+    return side(shader_with("b[2 * i] = 1 + 0 * a[i] + 0 * c[i];",
+                            "layout(binding = 2) buffer C { float c[]; };"),
+                std::format(R"("groups": 4, "buffers": {{"a": {{"bytes": "{0}", "fill": 0}},
+                               "c": {{"bytes": "{0}", "fill": 0}}, "b": {{"count": 512}}}})",
+                            input));
+  };
+  CHECK(head_of(beside("1M"), beside("70M")).output.value().match == OutputMatch::equal);
+}
+
+TEST_CASE_FIXTURE(Pair, "the counts of an indirect step are no output") {
+  const auto in_groups_of = [](int width) {
+    auto work = core::from_json<core::Work>(R"({"name": "k", "buffers": {"b": {"count": 256}},
+        "steps": [{"shader": "size.comp", "groups": 1}, {"shader": "k.comp", "indirect": "counts"}]})");
+    work.files = {{"size.comp", std::format(R"(#version 450
+layout(binding = 0) writeonly buffer C {{ uint counts[3]; }};
+void main() {{ counts = uint[](256 / {}, 1, 1); }})",
+                                            width)},
+                  {"k.comp", std::format(R"(#version 450
+layout(local_size_x = {}) in;
+layout(binding = 0) buffer B {{ uint b[]; }};
+void main() {{ b[gl_GlobalInvocationID.x] = 7; }})",
+                                         width)}};
+    return core::SideSpec{.benchmarks = {work}};
+  };
+  CHECK(head_of(in_groups_of(32), in_groups_of(64)).output.value().detail ==
+        "all of b is identical");
 }
 
 TEST_CASE_FIXTURE(Pair, "a mask that fills half of an output does not widen the tolerance") {
@@ -246,7 +299,7 @@ TEST_CASE_FIXTURE(Pair, "a mistake that changes a buffer's default size is still
   narrower.replace(narrower.find("64"), 2, "32");
   const core::OutputCheck half = check(base, narrower);
   CHECK(half.match == OutputMatch::different);
-  CHECK(contains(half.detail, "of b, and the head 512"));
+  CHECK(contains(half.detail, "from the base, and 512.0 B from the head"));
 }
 
 TEST_CASE_FIXTURE(Pair, "each output is judged by itself") {

@@ -398,6 +398,7 @@ void Assembly::rehearse(Context& context, Gpu& gpu, TimedPlan& plan) {
     if (!found.overrun) {
       require_stated_writes(context, resources_, found);
       report_work(context, resources_, found, plan.remarks);
+      plan.checks.counted_unit = found.unit;
       plan.checks.is_spot_check = is_spot_check(found);
       plan.checks.loop_limit = checked.loops().highest();
       note_unread(found, plan);
