@@ -38,7 +38,7 @@ test("a trend is found, overlaid, zoomed and compared, by keyboard too", async (
   await page.getByLabel("Search").fill("dota");
   await page.waitForFunction(() => document.querySelectorAll(".tile").length === 2);
   await page.locator(".tile").first().click();
-  await page.getByLabel("rig-2").check();
+  await page.getByRole("checkbox", { name: "rig-2" }).check();
   await site.shows("c59");
 
   await page.getByRole("slider").focus();
