@@ -171,6 +171,10 @@ std::string readable(const std::string& json) {
 
 }  // namespace
 
+bool is_set_aside(const fs::path& file) {
+  return file.extension() == set_aside_suffix && file.stem().extension() == ".json";
+}
+
 bool is_capture(const fs::path& folder) {
   std::error_code no_folder;
   return fs::exists(folder / capture_report_file, no_folder);

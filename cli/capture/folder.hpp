@@ -16,6 +16,8 @@ inline constexpr std::string_view capture_report_file = "capture.txt";
 /// The ending of a description that is kept for the user to mend, and that `run` passes over.
 inline constexpr std::string_view set_aside_suffix = ".off";
 
+bool is_set_aside(const std::filesystem::path& file);
+
 bool is_capture(const std::filesystem::path& folder);
 
 /// Throws for a capture that is still being made, or whose command was killed.

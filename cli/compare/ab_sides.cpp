@@ -107,7 +107,7 @@ void SideReader::read_two(const std::string& base, const std::string& head, core
 /// A case that replayed on the base and not on the head was broken by the change, not removed.
 void SideReader::add_set_aside(const fs::path& folder, core::JobSpec& spec) {
   for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
-    if (file.extension() != set_aside_suffix || file.stem().extension() != ".json") continue;
+    if (!is_set_aside(file)) continue;
     core::Work work = about_head([&] { return read_one(file).at(0); });
     const auto has_it = [&](const core::SideSpec& side) {
       return std::ranges::count(side.benchmarks, work.name, &core::Work::name) > 0;

@@ -120,6 +120,10 @@ void JobView::filter(core::Job& job) const {
     core::Job narrowed = job;
     narrow(narrowed, {});
     kept_cases = lost_findings(*job.comparison, narrowed.comparison);
+    if (kept_cases.empty()) {
+      job = std::move(narrowed);
+      return;
+    }
   }
   if (narrow(job, kept_cases) > 0 && job.results.empty()) {
     note("No result has a metric that --metric names.");

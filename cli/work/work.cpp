@@ -25,8 +25,7 @@ enum class Kind { shader, description, amber, other };
 
 Kind kind_of(const fs::path& path) {
   const std::string extension = core::lower_case(path.extension().string());
-  if (extension == ".json") return Kind::description;
-  if (extension == set_aside_suffix && path.stem().extension() == ".json") return Kind::description;
+  if (extension == ".json" || is_set_aside(path)) return Kind::description;
   if (extension == ".amber") return Kind::amber;
   // The last three are only known so that they can be refused by name.
   constexpr auto of_shaders = std::to_array<std::string_view>(

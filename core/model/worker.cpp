@@ -1,6 +1,13 @@
 #include "core/model/worker.hpp"
 
+#include <algorithm>
+
 namespace vkdyno::core {
+
+const InstalledDriver* Worker::driver(const std::string& wanted) const {
+  const auto found = std::ranges::find(drivers, wanted, &InstalledDriver::name);
+  return found == drivers.end() ? nullptr : &*found;
+}
 
 void describe(Codec& codec, InstalledDriver& driver) {
   codec.type("InstalledDriver");

@@ -35,6 +35,9 @@ struct Worker {
   std::string vkdyno_version;
   std::string boot_id;
 
+  /// Null where it has none of that name.
+  const InstalledDriver* driver(const std::string& wanted) const;
+
   bool operator==(const Worker&) const = default;
 };
 

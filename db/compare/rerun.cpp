@@ -41,8 +41,8 @@ std::optional<std::string> installed_build(const core::Worker& worker, const cor
     if (std::ranges::count(worker.need_driver, device.key) > 0) return std::nullopt;
     return device.driver ? device.driver->build : "";
   }
-  const auto driver = std::ranges::find(worker.drivers, name, &core::InstalledDriver::name);
-  if (driver == worker.drivers.end()) return std::nullopt;
+  const core::InstalledDriver* driver = worker.driver(name);
+  if (driver == nullptr) return std::nullopt;
   if (driver->is_untried()) return "";
   if (std::ranges::count(driver->devices, device.key) == 0) return std::nullopt;
   const auto build = driver->builds.find(device.key);

@@ -60,14 +60,14 @@ std::vector<Head> lane_heads(Connection& connection, std::int64_t device) {
 
 /// A driver that does not load counts, so that its jobs fail with the cause.
 bool has_driver(const core::Worker& worker, const core::Device& device, const std::string& name) {
-  const auto driver = std::ranges::find(worker.drivers, name, &core::InstalledDriver::name);
-  return driver != worker.drivers.end() &&
+  const core::InstalledDriver* driver = worker.driver(name);
+  return driver != nullptr &&
          (!driver->problem.empty() || std::ranges::count(driver->devices, device.key) > 0);
 }
 
 bool will_try_driver(const core::Worker& worker, const std::string& name) {
-  const auto driver = std::ranges::find(worker.drivers, name, &core::InstalledDriver::name);
-  return driver != worker.drivers.end() && driver->is_untried();
+  const core::InstalledDriver* driver = worker.driver(name);
+  return driver != nullptr && driver->is_untried();
 }
 
 std::string place_of(const core::Device& device) {

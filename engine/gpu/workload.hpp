@@ -60,6 +60,11 @@ struct Range {
   std::uint32_t buffer = 0;
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
+
+  bool overlaps(const Range& other) const {
+    return buffer == other.buffer && offset < other.offset + other.size &&
+           other.offset < offset + size;
+  }
 };
 
 /// In the order of VkDescriptorType.
@@ -151,5 +156,13 @@ struct CopyFromImage {
 /// Each command sees all that earlier ones wrote.
 using GpuCommand = std::variant<Dispatch, Fill, Copy, CopyToImage, CopyFromImage>;
 using GpuCommands = std::vector<GpuCommand>;
+
+inline std::vector<Dispatch> dispatches_in(GpuCommands commands) {
+  std::vector<Dispatch> all;
+  for (GpuCommand& command : commands) {
+    if (auto* dispatch = std::get_if<Dispatch>(&command)) all.push_back(std::move(*dispatch));
+  }
+  return all;
+}
 
 }  // namespace vkdyno::engine

@@ -265,19 +265,19 @@ bool check_outputs(Measurement& base, Measurement& head, std::optional<double> t
                             : unsteady_outputs(*reference, allowed, random);
   if (!unsteady) return false;
   core::OutputCheck check = conclude(base, head, names, *found, *unsteady);
-  const bool same_code = have_same_code(base.timed_plan(), head.timed_plan());
-  // A capture expects what its own code wrote, which says nothing for code that has changed.
-  const bool vouched_for = base.timed_plan().checks.verify && head.timed_plan().checks.verify &&
-                           (same_code || head.record.common.calls == 0);
-  if (check.match == OutputMatch::unchecked && vouched_for) {
-    check.match = OutputMatch::verified;
-    check.detail += ", but each side meets its own expectation";
-  } else if (check.match == OutputMatch::unchecked && !same_code &&
-             have_different_inputs(base.timed_plan(), head.timed_plan())) {
-    const bool ran = head.attempt("running it on the base's inputs", [&] {
+  if (check.match == OutputMatch::unchecked) {
+    const bool same_code = have_same_code(base.timed_plan(), head.timed_plan());
+    // A capture expects what its own code wrote, which says nothing for code that has changed.
+    const bool vouched_for = base.timed_plan().checks.verify && head.timed_plan().checks.verify &&
+                             (same_code || head.record.common.calls == 0);
+    const auto run_on_bases_inputs = [&] {
       check = check_on_data_of(*reference, head, *found, *unsteady, names, allowed).value_or(check);
-    });
-    if (!ran) {
+    };
+    if (vouched_for) {
+      check.match = OutputMatch::verified;
+      check.detail += ", but each side meets its own expectation";
+    } else if (!same_code && have_different_inputs(base.timed_plan(), head.timed_plan()) &&
+               !head.attempt("running it on the base's inputs", run_on_bases_inputs)) {
       base.session.release();
       return false;
     }

@@ -49,7 +49,7 @@ float normalized_steps(core::NumberType type, std::optional<double> tolerance) {
 /// An element that is one run of like numbers is compared as that many elements, in one dispatch.
 void flatten(WrittenRange& written) {
   const core::NumberType type = written.fields.at(0).type;
-  if (written.fields.size() * size_of(type) != written.stride) return;
+  if (written.has_padding()) return;
   if (!std::ranges::all_of(written.fields, [&](NumberField field) { return field.type == type; })) {
     return;
   }

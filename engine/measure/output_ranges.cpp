@@ -24,12 +24,8 @@ const core::BufferUse* use_of(const Measurement& one, const WrittenRange& writte
 bool sizes_a_step(const GpuCommands& timed, const Range& range) {
   constexpr std::uint64_t most_bytes = 64;
   return timed.size() > 1 && range.size <= most_bytes &&
-         std::ranges::any_of(timed, [&](const GpuCommand& command) {
-           const auto* dispatch = std::get_if<Dispatch>(&command);
-           if (dispatch == nullptr || !dispatch->indirect) return false;
-           const Range& counts = *dispatch->indirect;
-           return counts.buffer == range.buffer && counts.offset < range.offset + range.size &&
-                  range.offset < counts.offset + counts.size;
+         std::ranges::any_of(dispatches_in(timed), [&](const Dispatch& dispatch) {
+           return dispatch.indirect && dispatch.indirect->overlaps(range);
          });
 }
 
@@ -70,10 +66,8 @@ std::string compare_writes(const core::BufferUse& expected, const core::BufferUs
 /// The workgroups and push constants of each dispatch.
 auto dispatches_of(const Measurement& one) {
   std::vector<std::pair<std::array<std::uint32_t, 3>, Bytes>> all;
-  for (const GpuCommand& command : one.timed_plan().timed({})) {
-    if (const auto* dispatch = std::get_if<Dispatch>(&command)) {
-      all.emplace_back(dispatch->groups, dispatch->push);
-    }
+  for (const Dispatch& dispatch : dispatches_in(one.timed_plan().timed({}))) {
+    all.emplace_back(dispatch.groups, dispatch.push);
   }
   return all;
 }

@@ -25,9 +25,7 @@ bool all_finite(const std::vector<std::uint32_t>& words, std::uint32_t bits) {
 
 std::vector<std::uint32_t> timed_programs(const TimedPlan& plan) {
   std::vector<std::uint32_t> programs;
-  for (const GpuCommand& step : plan.timed({})) {
-    if (const auto* dispatch = std::get_if<Dispatch>(&step)) programs.push_back(dispatch->program);
-  }
+  for (const Dispatch& step : dispatches_in(plan.timed({}))) programs.push_back(step.program);
   return programs;
 }
 

@@ -8,14 +8,6 @@
 namespace vkdyno::engine {
 namespace {
 
-std::vector<Dispatch> dispatches_of(const TimedPlan& plan) {
-  std::vector<Dispatch> all;
-  for (GpuCommand& command : plan.timed({})) {
-    if (auto* dispatch = std::get_if<Dispatch>(&command)) all.push_back(std::move(*dispatch));
-  }
-  return all;
-}
-
 /// What two bindings must share for one to stand in for the other.
 std::string outline_of(const Binding& binding, const TimedPlan& plan) {
   std::string outline;
@@ -28,11 +20,8 @@ std::string outline_of(const Binding& binding, const TimedPlan& plan) {
 
 bool is_written(const Binding& binding, const TimedPlan& plan) {
   return std::ranges::any_of(plan.checks.written, [&](const WrittenRange& written) {
-    return std::ranges::any_of(binding.elements, [&](const Range& bound) {
-      return bound.buffer == written.range.buffer &&
-             bound.offset < written.range.offset + written.range.size &&
-             written.range.offset < bound.offset + bound.size;
-    });
+    return std::ranges::any_of(binding.elements,
+                               [&](const Range& bound) { return bound.overlaps(written.range); });
   });
 }
 
@@ -45,13 +34,13 @@ bool fits(const Dispatch& one, const Dispatch& other) {
 
 bool have_same_code(const TimedPlan& one, const TimedPlan& other) {
   return hash_of_code(one.workload.programs) == hash_of_code(other.workload.programs) &&
-         std::ranges::equal(dispatches_of(one), dispatches_of(other), {}, &Dispatch::groups,
-                            &Dispatch::groups);
+         std::ranges::equal(dispatches_in(one.timed({})), dispatches_in(other.timed({})), {},
+                            &Dispatch::groups, &Dispatch::groups);
 }
 
 std::optional<Transplant> transplant(const TimedPlan& code, const TimedPlan& data) {
-  const std::vector<Dispatch> own = dispatches_of(code);
-  const std::vector<Dispatch> given = dispatches_of(data);
+  const std::vector<Dispatch> own = dispatches_in(code.timed({}));
+  const std::vector<Dispatch> given = dispatches_in(data.timed({}));
   // Other commands name the buffers of their own plan.
   if (own.size() != code.timed({}).size() || given.size() != data.timed({}).size() ||
       code.workload.programs.size() != data.workload.programs.size() ||
