@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "compare/advice.hpp"
+#include "compare/shader_changes.hpp"
 #include "compare/summary.hpp"
 #include "core/base/error.hpp"
 #include "core/model/quantities.hpp"
@@ -299,6 +300,7 @@ core::Comparison comparison_of(Table table) {
     comparison.rows.push_back(std::move(row));
   }
   std::ranges::move(unequal_conditions(unsettled), std::back_inserter(comparison.notes));
+  summarize_folders(comparison.rows);
   comparison.summary = geometric_means(comparison.rows);
   std::ranges::stable_sort(comparison.rows, {}, sort_key);
   return comparison;

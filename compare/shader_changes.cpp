@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
+#include "core/model/quantities.hpp"
+#include "core/work/params.hpp"
 #include "stats/compare/pooled.hpp"
 #include "stats/estimate/estimate.hpp"
 
@@ -64,6 +67,35 @@ core::ShaderChanges summarize(std::span<const Affected> affected, core::Better b
   if (changes.relative.size() > 1)
     summary.mean_relative_change = stats::estimate(changes.relative).interval;
   return summary;
+}
+
+void summarize_folders(std::span<core::ComparisonRow> rows) {
+  const auto kind_of = [](const core::Series& series) {
+    return std::tie(series.device_id, series.variant, series.metric);
+  };
+  const auto name_of = [&](std::size_t i) {
+    return core::case_label(rows[i].series.benchmark, rows[i].series.params);
+  };
+  struct Parts {
+    std::int64_t count = 0;
+    std::vector<Affected> affected;
+  };
+  std::map<decltype(kind_of(rows[0].series)), Parts> by_kind;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const core::ComparisonRow& row = rows[i];
+    if (!row.exact || row.shaders || core::is_total(row.series)) continue;
+    Parts& parts = by_kind[kind_of(row.series)];
+    ++parts.count;
+    if (row.head != row.base) parts.affected.push_back({i, row.base, row.head.value()});
+  }
+  for (core::ComparisonRow& total : rows) {
+    if (!total.exact || !core::is_total(total.series)) continue;
+    const Parts& parts = by_kind[kind_of(total.series)];
+    // A filter may have left some parts out, and another job may have added strangers.
+    if (total.series.params == core::Params{{"shaders", parts.count}}) {
+      total.shaders = summarize(parts.affected, total.series.better, name_of);
+    }
+  }
 }
 
 }  // namespace vkdyno::compare

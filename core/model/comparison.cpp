@@ -90,7 +90,8 @@ void describe(Codec& codec, ComparisonRow& row) {
                "The head's benchmark and parameters, where the sides differ in them.",
                message_rule);
   codec.sparse("exact", row.exact, "Both values are counts with no noise.");
-  codec.optional("shaders", row.shaders, "For a total of a corpus: how its shaders changed.");
+  codec.optional("shaders", row.shaders,
+                 "For a total of a corpus or a folder: how its shaders changed.");
   codec.sparse("base_rounds", row.base_rounds,
                "The base's rounds, of all its repeats. Stored results have them only on request.");
   codec.sparse("head_rounds", row.head_rounds, "The head's rounds, likewise.");

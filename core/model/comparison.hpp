@@ -81,7 +81,7 @@ struct ComparisonRow {
   std::string base_commit;  ///< Where it is not the comparison's base.
   std::optional<std::int64_t> settled_by;
   bool can_settle = false;
-  std::optional<ShaderChanges> shaders;  ///< For a total of a corpus.
+  std::optional<ShaderChanges> shaders;  ///< For a total of a corpus or a folder.
 
   bool operator==(const ComparisonRow&) const = default;
 };

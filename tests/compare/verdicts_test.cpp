@@ -210,6 +210,31 @@ TEST_CASE("one shader's open timing does not hide the verdict of the total") {
   CHECK(stored({time_of({1}), total(100)}, {time_of({9}), total(50)}).suspected);
 }
 
+TEST_CASE("a folder's total names its helped and hurt shaders, if all of them are compared") {
+  const auto side = [](const std::vector<double>& counts, std::int64_t shaders) {
+    std::vector<core::Result> results;
+    const auto add = [&](std::string name, double count) {
+      results.push_back({{std::move(name), {}, "instructions"}});
+      results.back().value = count;
+      results.back().exact = true;
+    };
+    for (const double count : counts) add(std::format("s{}.comp", results.size()), count);
+    add("total", counts[0] + counts[1] + counts[2]);
+    results.back().params = {{"shaders", shaders}};
+    return results;
+  };
+  const auto changes = [&](std::int64_t shaders) {
+    const auto rows = stored(side({100, 40, 7}, shaders), side({50, 44, 7}, shaders)).rows;
+    const auto total = std::ranges::find_if(
+        rows, [](const core::ComparisonRow& row) { return row.series.benchmark == "total"; });
+    REQUIRE(total != rows.end());
+    return total->shaders;
+  };
+  CHECK(changes(3).value().helped.most == std::vector<core::ShaderChange>{{"s0.comp", 100, 50}});
+  CHECK(changes(3).value().hurt.most == std::vector<core::ShaderChange>{{"s1.comp", 40, 44}});
+  CHECK_FALSE(changes(4));
+}
+
 TEST_CASE("a program's stored total says that its calls may have moved it") {
   const auto total = [](double time) {
     core::Result result = time_of(steady(time), {{"kernels", std::int64_t{2}}});

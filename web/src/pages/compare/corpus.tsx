@@ -1,4 +1,4 @@
-// The shaders of a corpus that a change helped and hurt most, for one statistic at a time.
+// The shaders of a corpus or a folder that a change helped and hurt most, for one statistic at a time.
 import type { VNode } from "preact";
 import type { ComparisonRow, ShaderGroup } from "../../api/types";
 import { counted, quantity, signedPercent } from "../../lib/format.ts";
@@ -46,6 +46,11 @@ function nameOf({ benchmark, metric, series }: ComparisonRow): string {
   return String(series ?? `${benchmark} ${metric}`);
 }
 
+/** A folder's sum has the name "total", which adds nothing here. */
+function labelOf({ benchmark, metric }: ComparisonRow): string {
+  return benchmark === "total" ? metric : `${metric} of ${benchmark}`;
+}
+
 export function Corpus({ rows }: { rows: ComparisonRow[] }): VNode | null {
   const { statistic } = useStore(place).query;
   const totals = rows.filter(({ shaders }) => shaders && shaders.helped.count + shaders.hurt.count);
@@ -58,7 +63,7 @@ export function Corpus({ rows }: { rows: ComparisonRow[] }): VNode | null {
         <UrlSelect
           name="statistic"
           label="Statistic"
-          choices={totals.map((total) => [nameOf(total), `${total.metric} of ${total.benchmark}`])}
+          choices={totals.map((total) => [nameOf(total), labelOf(total)])}
         />
       }
     >
