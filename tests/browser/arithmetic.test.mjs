@@ -37,6 +37,7 @@ test("quantities take the prefix that suits them", () => {
   assert.equal(percent(0.00012), "0.012%");
   assert.equal(spread(10, 9.9, 10.3), "±3.00%");
   assert.equal(spread(10, null, null), "");
+  assert.equal(spread(10, 10, 10), "");
   assert.equal(percentRange([0.11, 0.11]), "exact");
 });
 

@@ -67,7 +67,7 @@ test("a user's kernel stands on the roofline of its driver, and of no other", as
     rate("saxpy", "bandwidth", "B/s", 6e11),
   ];
   await site.open(`/jobs/${await report(results)}`);
-  await site.lists(".columns tbody tr", ["0.167 FLOP/B60.00%5.00%"]);
+  await site.lists(".columns tbody tr", ["0.167 FLOP/B60.00% of memory5.00% of f32"]);
   const device = { ...gpu, driver: { ...gpu.driver, build: "bbbb2222" } };
   await site.open(`/jobs/${await report(results, { device })}`);
   await site.shows("which has not run on this device with this job's driver");
@@ -114,6 +114,43 @@ test("a tuning job shows its ranking, its ties and the effect of each parameter"
   await site.lists("tr:has(code.case)", ["tied"]);
   await site.open("/jobs");
   await site.lists("tbody tr:first-child .case", ["k tune"]);
+});
+
+test("the shapes of one kernel are chosen by their parameters alone", async () => {
+  const ranking = [{ choice: { TILE: 8 }, value: 0.001, tied: true }];
+  const tuning = [64, 128].map((n) => ({
+    benchmark: "k",
+    params: { n },
+    winner: { TILE: 8 },
+    ranking,
+  }));
+  const work = { ...shader, params: { n: [64, 128] }, tune: { TILE: [8] } };
+  const job = await site.run(
+    { mode: "tune", benchmarks: [work] },
+    { tuning, results: [result("k", 0.001)] },
+  );
+  await site.open(`/jobs/${job}`);
+  await page.getByLabel("Shape").selectOption({ label: "n=128" });
+  await site.shows("Tuning of k{n=128}");
+});
+
+test("a case's warning stands once, above all its metrics", async () => {
+  const warnings = ["it is short"];
+  const rated = { ...rate("blur", "bandwidth", "B/s", 1e9), warnings };
+  const job = await report([
+    result("blur", 1, { warnings }),
+    rated,
+    result("sum", 1, { warnings }),
+  ]);
+  await site.open(`/jobs/${job}`);
+  await site.lists("tr:has(.warning)", ["blur", "sum"]);
+});
+
+test("compile times say nothing of outputs", async () => {
+  const timed = () => report([result("blur", 1), result("blur", 1, { metric: "pipeline_time" })]);
+  await site.open(`/compare?base=job:${await timed()}&head=job:${await timed()}`);
+  await site.shows("pipeline_time, lower is better");
+  assert.equal(await page.getByText("outputs unchecked").count(), 1);
 });
 
 const exact = (metric, value) => ({

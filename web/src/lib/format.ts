@@ -63,7 +63,7 @@ export function percentRange(interval: Interval | null | undefined): string {
 
 /** "±0.12%": the interval's larger distance from the value. */
 export function spread(value: number, low?: number | null, high?: number | null): string {
-  if (typeof low !== "number" || typeof high !== "number") return "";
+  if (typeof low !== "number" || typeof high !== "number" || low === high) return "";
   const reach = Math.max(high - value, value - low);
   return `±${value === 0 ? plain(reach, 3) : percent(reach / value)}`;
 }

@@ -102,8 +102,11 @@ function Rounds({ row, source }: { row: ComparisonRow; source: Query }): VNode {
   );
 }
 
-function OutputCheck({ row: { output, exact } }: { row: ComparisonRow }): VNode | null {
-  if (exact) return null;
+/** A shader that is only compiled has no output. */
+const compileTime = /^(glslang|optimizer|pipeline|cached_pipeline|first_dispatch)_time$/;
+
+function OutputCheck({ row: { output, exact, metric } }: { row: ComparisonRow }): VNode | null {
+  if (exact || compileTime.test(metric)) return null;
   const { match = "unchecked", detail = "The sides ran in separate jobs." } = output ?? {};
   return (
     <div class={match === "different" ? "failure" : "muted nowrap"} title={detail}>

@@ -100,6 +100,7 @@ function Missing({ rows }: { rows: Unmatched[] }): VNode {
 function Findings({ comparison, source }: { comparison: Comparison; source: Query }): VNode {
   const { verdict, suspected, counts, rows, summary = [], missing = [] } = comparison;
   const means = summary
+    .toSorted((a, b) => Math.abs(b.change) - Math.abs(a.change))
     .slice(0, 6)
     .map((mean) => [
       `Geometric mean of ${mean.metric}`,

@@ -3,7 +3,7 @@ import { address } from "../../api/client.ts";
 import { useApi } from "../../api/hooks.ts";
 import type { Job, Result } from "../../api/types";
 import { Plot, type Axis } from "../../charts/plot.tsx";
-import { quantity, spread, tick } from "../../lib/format.ts";
+import { caseLabel, quantity, spread, tick } from "../../lib/format.ts";
 import { amend, type Place } from "../../lib/location.ts";
 import { searchFor } from "../../lib/search.ts";
 import { UrlSearch } from "../../ui/fields.tsx";
@@ -62,6 +62,12 @@ function statusOf({ status = "ok", verified }: Result, job: Job): string {
   return verified ? "verified" : "not verified";
 }
 
+/** A case's metrics follow each other, and mostly have the same warnings. */
+function newWarnings(shown: Result, above?: Result): string[] {
+  const isSameCase = above && above.side === shown.side && caseLabel(above) === caseLabel(shown);
+  return (shown.warnings ?? []).filter((text) => !(isSameCase && above.warnings?.includes(text)));
+}
+
 export function Results({ job, query }: { job: Job; query: Place["query"] }): VNode {
   const matches = searchFor(query.find ?? "");
   const all = (job.results ?? []).map((result, index) => ({ result, index }));
@@ -86,7 +92,7 @@ export function Results({ job, query }: { job: Job; query: Place["query"] }): VN
         rows={rows}
         wrapping
       >
-        {({ result, index }) => {
+        {({ result, index }, place) => {
           const open = query.result === String(index);
           const count = result.rounds?.length ?? 0;
           return (
@@ -96,7 +102,7 @@ export function Results({ job, query }: { job: Job; query: Place["query"] }): VN
                   <CaseName of={{ ...result, project: job.project }} series={result.series} />{" "}
                   {result.side && <Badge word={result.side} />}
                   {result.reason && <div class="reason">{result.reason}</div>}
-                  {result.warnings?.map((warning) => (
+                  {newWarnings(result, rows[place - 1]?.result).map((warning) => (
                     <div key={warning} class="warning">
                       ⚠ {warning}
                     </div>

@@ -23,18 +23,17 @@ function UnderRoofs({ kernels, roofs }: { kernels: Kernel[]; roofs: Roofs }): VN
     <div class="columns">
       <Roofline roofs={roofs} kernels={marks} />
       <div>
-        <Table
-          titles={["Kernel", ">Intensity", ">Of the memory's peak", ">Of the f32 peak"]}
-          rows={kernels}
-        >
+        <Table titles={["Kernel", ">Intensity", ">Share of the peaks"]} rows={kernels} wrapping>
           {({ result, intensity, throughput }, index) => (
             <tr key={index}>
               <td>
                 <CaseName of={result} />
               </td>
               <td class="number">{quantity(intensity, "FLOP/B", 3)}</td>
-              <td class="number">{percent(throughput / intensity / roofs.memory.value)}</td>
-              <td class="number">{f32 && percent(throughput / f32.value)}</td>
+              <td class="number">
+                <div>{percent(throughput / intensity / roofs.memory.value)} of memory</div>
+                {f32 && <div>{percent(throughput / f32.value)} of f32</div>}
+              </td>
             </tr>
           )}
         </Table>

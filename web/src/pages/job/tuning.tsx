@@ -165,13 +165,16 @@ export function TuningView({
 }): VNode | null {
   const tuning = shapes[Number(query.shape ?? 0)] ?? shapes[0];
   if (!tuning) return null;
+  const isOneKernel = shapes.every(({ benchmark }) => benchmark === tuning.benchmark);
+  const nameOf = (shape: Tuning): string =>
+    isOneKernel ? readableParams(shape.params) : caseLabel(shape);
   const choice = shapes.length > 1 && (
     <UrlSelect
       name="shape"
       label="Shape"
       choices={shapes.map((shape, index) => [
         String(index),
-        `${caseLabel(shape)}${shape.winner ? "" : ", no winner"}`,
+        `${nameOf(shape)}${shape.winner ? "" : ", no winner"}`,
       ])}
     />
   );
