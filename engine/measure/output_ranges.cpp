@@ -135,6 +135,17 @@ struct Matcher {
     }
   }
 
+  /// For a range that only `actual` writes. Whoever reads an input next expects it unchanged.
+  void add_new(const WrittenRange& other) {
+    const core::BufferUse* use = use_of(expected, other);
+    if (use != nullptr && use->read > 0 && use->written == 0 && !is_left_alone(actual, other)) {
+      found.discrepancy = std::format("{} overwrites {}, which is only read by {}", names.actual,
+                                      other.name, names.expected);
+    } else {
+      found.added.push_back(other.name);
+    }
+  }
+
   void add_unnamed(std::vector<WrittenRange> left, const std::vector<WrittenRange>& right) {
     if (left.size() == right.size()) {
       for (std::size_t i = 0; i < left.size(); ++i) add(left[i], right[i]);
@@ -148,7 +159,7 @@ struct Matcher {
         found.incomparable.push_back(one.name);
       }
     }
-    for (const WrittenRange& other : right) found.added.push_back(other.name);
+    for (const WrittenRange& other : right) add_new(other);
   }
 };
 

@@ -302,6 +302,16 @@ TEST_CASE_FIXTURE(Pair, "a mistake that changes a buffer's default size is still
   CHECK(contains(half.detail, "from the base, and 512.0 B from the head"));
 }
 
+TEST_CASE_FIXTURE(Pair, "a head must not overwrite what the base only reads") {
+  const auto shader = [](const std::string& body) {
+    return shader_with("b[i] = c[i]; " + body, "layout(binding = 2) buffer C { float c[]; };");
+  };
+  CHECK(check(shader(""), shader("c[i] = 0;")) ==
+        core::OutputCheck{OutputMatch::different,
+                          "the head overwrites c, which is only read by the base"});
+  CHECK(check(shader(""), shader("if (i > 1000) c[i] = 0;")).match == OutputMatch::equal);
+}
+
 TEST_CASE_FIXTURE(Pair, "each output is judged by itself") {
   const auto shader = [](const std::string& body) {
     return shader_with(body,
