@@ -222,7 +222,7 @@ Exit ab_command(Options& options) {
       "The sides take turns until the verdict is settled, and must write the same outputs.\n"
       "A driver is a name in --drivers, a folder, a manifest, or `system`.\n"
       "The exit status is 1 when anything regressed, failed or wrote other outputs, and 4 when a\n"
-      "row is undecided but looks like a regression.\n");
+      "row is undecided but looks like a regression, or an edit has no case left to compare.\n");
   options.parse();
   request.check();
 
@@ -247,7 +247,8 @@ Exit ab_command(Options& options) {
   } else {
     print_job(request, job, reader.notes());
   }
-  return report.for_git() ? git_bisect_exit(job) : exit_for(judged);
+  if (report.for_git()) return git_bisect_exit(job);
+  return worse(exit_for(judged), reader.has_uncompared_edit() ? Exit::suspected : Exit::fine);
 }
 
 }  // namespace vkdyno::cli

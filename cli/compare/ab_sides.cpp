@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <map>
 
 #include "cli/capture/folder.hpp"
 #include "cli/compare/git_bisect.hpp"
@@ -61,6 +62,19 @@ std::vector<core::Case> cases_of(std::span<const core::Work> work, core::Mode mo
     cases.push_back({task.benchmark, task.params});
   }
   return cases;
+}
+
+/// The names of the work that both sides have, with different files.
+std::vector<std::string> edited_work(const core::JobSpec& spec) {
+  std::map<std::string_view, const core::Work*> in_base;
+  for (const core::Work& work : spec.base->benchmarks) in_base.emplace(work.name, &work);
+  std::vector<std::string> names;
+  for (const core::Work& work : spec.head->benchmarks) {
+    const auto earlier = in_base.find(work.name);
+    if (earlier != in_base.end() && earlier->second->files != work.files)
+      names.push_back(work.name);
+  }
+  return names;
 }
 
 std::string some_of(const auto& names) {
@@ -194,12 +208,16 @@ std::string SideReader::read_against(const std::string& revision,
   if (spec.head->benchmarks.empty()) {
     throw usage_error("--against: all of this work has been removed since the merge base");
   }
-  choose_base_cases(spec);
+  uncompared_edits_ = edited_work(spec);
+  const std::set<std::string> unpaired = choose_base_cases(spec);
+  std::erase_if(uncompared_edits_,
+                [&](const std::string& name) { return !unpaired.contains(name); });
   return commit;
 }
 
 /// A case that was removed is not run, so that it is not taken for the partner of a new one.
-void SideReader::choose_base_cases(core::JobSpec& spec) {
+/// Returns the base's benchmarks of which no case is left.
+std::set<std::string> SideReader::choose_base_cases(core::JobSpec& spec) {
   const std::vector<core::Case> base = cases_of(spec.base->benchmarks, spec.mode);
   const auto partners =
       core::match_cases(base, cases_of(spec.head->benchmarks, spec.mode), core::Matching::by_name);
@@ -208,6 +226,11 @@ void SideReader::choose_base_cases(core::JobSpec& spec) {
   for (std::size_t i = 0; i < base.size(); ++i) {
     (partners[i] ? kept : removed).push_back(core::case_label(base[i].benchmark, base[i].params));
   }
+  std::set<std::string> unpaired;
+  for (const core::Case& one : base) unpaired.insert(one.benchmark);
+  for (std::size_t i = 0; i < base.size(); ++i) {
+    if (partners[i]) unpaired.erase(base[i].benchmark);
+  }
   if (!removed.empty()) notes_.push_back(std::format("Only the base has {}.", some_of(removed)));
   if (kept.empty()) {
     spec.benchmarks = std::move(spec.head->benchmarks);
@@ -215,10 +238,17 @@ void SideReader::choose_base_cases(core::JobSpec& spec) {
   } else if (!removed.empty()) {
     spec.base->only = std::move(kept);
   }
+  return unpaired;
 }
 
 std::vector<std::string> SideReader::notes() const {
   std::vector<std::string> all = notes_;
+  if (has_uncompared_edit()) {
+    all.push_back(std::format(
+        "The edit of {} is unchecked, since all its cases changed too: keep one of the earlier "
+        "cases, or change the parameters in a step of their own.",
+        some_of(uncompared_edits_)));
+  }
   for (const RevisionTree& tree : trees_) {
     if (tree.borrowed().empty()) continue;
     all.push_back(std::format("Git does not keep {}, so both sides use the working tree's.",

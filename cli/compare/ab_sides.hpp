@@ -30,6 +30,9 @@ class SideReader {
   /// What the user should know about the sides, in sentences.
   std::vector<std::string> notes() const;
 
+  /// Whether a kernel of both sides was edited, and has lost every case by which to compare it.
+  bool has_uncompared_edit() const { return !uncompared_edits_.empty(); }
+
  private:
   struct Argument;
 
@@ -37,12 +40,13 @@ class SideReader {
   std::vector<core::Work> read_here(const Argument& argument);
   std::vector<core::Work> read_from(RevisionTree& tree, Argument argument);
   void add_set_aside(const std::filesystem::path& folder, core::JobSpec& spec);
-  void choose_base_cases(core::JobSpec& spec);
+  std::set<std::string> choose_base_cases(core::JobSpec& spec);
 
   ShaderOptions shader_;
   std::deque<RevisionTree> trees_;
   std::set<std::filesystem::path> sources_;  ///< What has been read from the working tree.
   std::vector<std::string> notes_;
+  std::vector<std::string> uncompared_edits_;
 };
 
 }  // namespace vkdyno::cli

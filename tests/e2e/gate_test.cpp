@@ -96,6 +96,27 @@ TEST_CASE("work that is new, renamed or mended passes the gate, and work that is
   CHECK_MESSAGE(mended.status == 0, mended.out, mended.err);
 }
 
+TEST_CASE("an edit does not pass the gate by changing all its cases too") {
+  const Sandbox sandbox;
+  const auto describe = [](const std::string& sizes) {
+    return R"({"shader": "k.comp", "invocations": "n", "params": {"n": )" + sizes + "}}";
+  };
+  make_history(sandbox, 1, [&](int) {
+    return Files{{"k.comp", loop_kernel(10)}, {"k.json", describe("[64, 128]")}};
+  });
+  const auto gate = [&] {
+    return sandbox.vkdyno({"ab", "--against", "HEAD", "k.json", "--rounds", "1"});
+  };
+  sandbox.write("k.json", describe("[256, 512]"));
+  CHECK(gate().status == 0);
+  sandbox.write("k.comp", loop_kernel(11));
+  const auto edited = gate();
+  CHECK(edited.status == 4);
+  CHECK_MESSAGE(contains(edited.out, "The edit of k.json is unchecked"), edited.out, edited.err);
+  sandbox.write("k.json", describe("[128, 512]"));
+  CHECK_FALSE(contains(gate().out, "is unchecked"));
+}
+
 TEST_CASE("beside work that is compared, the report names what fails and what was removed") {
   const Sandbox sandbox;
   make_history(sandbox, 1, [](int) {
