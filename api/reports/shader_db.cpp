@@ -136,13 +136,13 @@ std::string programs_section(const core::Comparison& comparison, const Rows& row
   }
   const ComparisonRow* total = rows.front()->exact ? nullptr : total_of(comparison, series);
   std::string text = total_line(series, before, after);
-  // "helped: 0" would deny a change in the total that is too fine to see in any one program.
-  if (total == nullptr || undecided == 0 || !affected.empty()) {
+  // "helped: 0" would deny a change that is too fine to see in any one program.
+  if (undecided == 0 || !affected.empty()) {
     text += affected_lines(series, compare::summarize(affected, series.better,
                                                       [](std::size_t) { return std::string(); }));
   }
-  if (total == nullptr) return text;
   if (undecided > 0) text += std::format("too noisy to judge one by one: {}\n", undecided);
+  if (total == nullptr) return text;
   return text +
          std::format("verdict on the total: {}{}\n", name_of(total->verdict),
                      total->interval ? " (" + core::format_range(*total->interval) + ")" : "");

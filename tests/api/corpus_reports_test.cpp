@@ -241,6 +241,10 @@ TEST_CASE("a total of timings that is decided is not contradicted by its noisy p
   CHECK(api::render(comparison, ComparisonFormat::shader_db)
             .starts_with("total pipeline_time in shared programs: 4 -> 2 (-50.00%) [s]\n"
                          "too noisy to judge one by one: 2\nverdict on the total: improved\n"));
+  comparison.rows.pop_back();
+  CHECK(api::render(comparison, ComparisonFormat::shader_db)
+            .starts_with("total pipeline_time in shared programs: 4 -> 2 (-50.00%) [s]\n"
+                         "too noisy to judge one by one: 2\n\n"));
 }
 
 }  // namespace

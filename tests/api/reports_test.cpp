@@ -149,7 +149,8 @@ TEST_CASE("shader-db's text") {
   // A timing is affected by its verdict alone.
   for (auto& row : comparison.rows) row.exact = false;
   comparison.rows[0].verdict = Verdict::regressed;
-  CHECK(contains(api::render(comparison, ComparisonFormat::shader_db), "helped: 0\nHURT: 1\n\n"));
+  CHECK(contains(api::render(comparison, ComparisonFormat::shader_db),
+                 "helped: 0\nHURT: 1\ntoo noisy to judge one by one: 5\n\n"));
 
   const auto text = [](const core::Comparison& it) {
     return api::render(it, ComparisonFormat::shader_db);
