@@ -80,6 +80,10 @@ void describe(Codec& codec, Review& review) {
   codec.sparse("whole_commit", review.whole_commit,
                "Also the changes at its commit that have its verdict, and are open or were "
                "reviewed like it.");
+  codec.optional("max_changes", review.max_changes,
+                 "With `whole_commit`: how many changes the reviewer has seen. If more would get "
+                 "the new state, the review is refused with 409.",
+                 {.min = 1});
 }
 
 std::string change_text(const ChangePoint& point) {

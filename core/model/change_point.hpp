@@ -108,6 +108,7 @@ struct Review {
   ReviewState state = ReviewState::open;
   std::optional<std::string> note;
   bool whole_commit = false;
+  std::optional<int> max_changes;
 };
 
 void describe(Codec& codec, FactorChange& change);

@@ -223,12 +223,21 @@ void review_change(Connection& connection, std::int64_t id, const core::Review& 
   const core::ChangePoint point = load_change(connection, id);
   if (review.whole_commit) {
     // Besides the open ones, these are the changes that got the same review as this one.
-    connection.run(R"(
-      UPDATE changes SET state = ?1, note = coalesce(?2, note)
-      WHERE live AND (state = 'open' OR (state, note) = (?4, ?5))
-        AND (verdict, project_id, by_commit, rank, place) = (
-          SELECT verdict, project_id, by_commit, rank, place FROM changes WHERE id = ?3))",
-                   review.state, review.note, id, point.state, point.note);
+    const std::string meant = R"(
+      live AND (state = 'open' OR (state, note) = (?2, ?3))
+      AND (verdict, project_id, by_commit, rank, place) = (
+        SELECT verdict, project_id, by_commit, rank, place FROM changes WHERE id = ?1))";
+    const auto count =
+        connection.one<int>("SELECT count(*) FROM changes WHERE state != ?4 AND" + meant, id,
+                            point.state, point.note, review.state);
+    if (review.max_changes && count > review.max_changes) {
+      throw core::Error(
+          core::ErrorKind::conflict,
+          std::format("this commit now has {} such changes, not {}: look at them again",
+                      count.value(), *review.max_changes));
+    }
+    connection.run("UPDATE changes SET state = ?4, note = coalesce(?5, note) WHERE" + meant, id,
+                   point.state, point.note, review.state, review.note);
   } else {
     connection.run("UPDATE changes SET state = ?, note = coalesce(?, note) WHERE id = ?",
                    review.state, review.note, id);

@@ -182,6 +182,17 @@ TEST_CASE_FIXTURE(Changes, "a review of a whole commit overwrites no other revie
   CHECK(state_of(2) == ReviewState::open);
 }
 
+TEST_CASE_FIXTURE(Changes, "a review of a whole commit covers no more than the reviewer saw") {
+  post(0, 30, step_at(20), {}, {"a", "b"});
+  const auto id = groups().items.at(0).changes.at(0).id;
+  const std::string path = std::format("/changes/{}", id);
+  CHECK(problem("PATCH", path, R"({"state": "dismissed", "whole_commit": true, "max_changes": 1})")
+            .status == 409);
+  CHECK(json<ChangePoint>("GET", path).state == ReviewState::open);
+  review(id, R"({"state": "dismissed", "whole_commit": true, "max_changes": 2})");
+  CHECK(json<ChangePoint>("GET", path).state == ReviewState::dismissed);
+}
+
 TEST_CASE_FIXTURE(Changes, "a change and its alert say what else changed there") {
   post(0, 30, step_at(20), [](core::Report& report) {
     const bool late = report.commit->position >= 20;

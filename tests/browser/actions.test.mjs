@@ -68,6 +68,22 @@ test("a half-typed note outlasts live results, Escape and a failed request", asy
   );
 });
 
+test("a review covers no change that came after its dialog, which ends with its page", async () => {
+  const shape = { project: "late", commits: 30, stepAt: 15 };
+  await site.api("POST", "/results", history({ ...shape, benchmarks: ["blur"] }));
+  await site.open("/jobs?project=late");
+  await site.click("link", "Overview");
+  await button("Dismiss").click();
+  await site.api("POST", "/results", history({ ...shape, benchmarks: ["sharpen"] }));
+  await site.shows("2 regressed");
+  await button("Mark dismissed").click();
+  await site.shows("now has 2 such changes");
+  const { items } = await site.api("GET", "/changes?project=late&state=open");
+  assert.equal(items[0].changes.length, 2);
+  await page.goBack();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+});
+
 test("a pasted shader outlasts another kind of work, Back and a reload", async () => {
   await site.open("/jobs");
   await site.click("link", "New job");
@@ -103,6 +119,7 @@ test("a job is queued once, though the daemon is slow or its answer is lost", as
   await site.intercept(/\/api\/v1\/jobs$/, loseAnswer, { times: 1 });
   await site.click("button", "Submit");
   await site.shows("The daemon does not answer.");
+  await page.reload();
   await submit();
   assert.equal((await jobsOf("lost")).length, 1);
 });
@@ -155,7 +172,11 @@ test("an edited shader stays out of its commit's trend, unless the user says oth
   assert.equal(await dirty.isChecked(), true);
   await page.getByLabel("Commit", { exact: true }).fill("e2");
   assert.equal(await dirty.isChecked(), false);
-  await page.getByLabel("Commit", { exact: true }).fill("e1");
+  assert.equal(await page.getByLabel("Position").inputValue(), "");
+  for (const alike of ["e", "E1 ", "e1"]) {
+    await page.getByLabel("Commit", { exact: true }).fill(alike);
+    assert.equal(await dirty.isChecked(), true);
+  }
   assert.equal((await submit()).commit.dirty, true);
 
   await edit(request);

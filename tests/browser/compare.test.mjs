@@ -93,6 +93,8 @@ test("a button settles an open comparison, live, and its row says that outputs w
   await site.shows(`settled by job ${job}`);
   await site.shows("outputs equal");
   assert.equal((await site.api("GET", "/jobs?project=open")).items.length, 3);
+  await site.open("/?project=open");
+  await site.shows(`as job ${job} has confirmed`);
 });
 
 test("a row that its paired job leaves open is not called settled", async () => {

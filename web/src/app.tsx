@@ -19,7 +19,7 @@ import { TrendPage } from "./pages/trend/page.tsx";
 import { SearchPage } from "./pages/trend/search.tsx";
 import { Header } from "./ui/header.tsx";
 import { Heading } from "./ui/layout.tsx";
-import { ReviewDialog } from "./ui/review.tsx";
+import { ReviewDialog, underReview } from "./ui/review.tsx";
 import { SignIn } from "./ui/sign-in.tsx";
 import { Failure } from "./ui/states.tsx";
 
@@ -71,6 +71,7 @@ export function App(): VNode {
   useEffect(() => {
     main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
+    underReview.set(null);
   }, [at.path, showsOneTrend]);
 
   return (

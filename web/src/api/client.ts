@@ -1,3 +1,4 @@
+import { discardDraft, keepDraft, storedDraft } from "../lib/drafts.ts";
 import { queryText, type Query } from "../lib/location.ts";
 import { Store } from "../lib/store.ts";
 import { challenge, token } from "./token.ts";
@@ -67,24 +68,24 @@ export async function open(url: string, init: RequestInit = {}): Promise<Respons
   throw new ApiError(cause, reply.status, problem?.field);
 }
 
-/** The idempotency keys of the requests that have had no final answer, by request. */
-const unanswered = new Map<string, string>();
-
-/** A request that is repeated before its final answer has come is carried out only once. */
+/**
+ * A request that is repeated before its final answer has come is carried out only once. Until then
+ * its idempotency key is kept as a draft is, since a form that outlasts a reload can be sent again.
+ */
 export async function send<T>(method: string, path: string, content: unknown = {}): Promise<T> {
   const body = JSON.stringify(content);
   const identity = `${method} ${path} ${body}`;
   // A page on plain HTTP has no crypto.randomUUID.
-  const key = unanswered.get(identity) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
-  unanswered.set(identity, key);
+  const key = String(storedDraft(identity) ?? crypto.getRandomValues(new Uint32Array(4)).join("-"));
+  keepDraft(identity, key);
   const headers = new Headers({ "Content-Type": "application/json" });
   if (method === "POST") headers.set("Idempotency-Key", key);
   try {
     const reply = await request(address(path), { method, headers, body });
-    unanswered.delete(identity);
+    discardDraft(identity);
     return JSON.parse(reply) as T;
   } catch (error) {
-    if (error instanceof ApiError && error.isFinal) unanswered.delete(identity);
+    if (error instanceof ApiError && error.isFinal) discardDraft(identity);
     throw error;
   } finally {
     changesSent.set(changesSent.get() + 1);

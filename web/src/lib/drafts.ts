@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 const drafts = new Map<string, unknown>();
 const keyOf = (name: string): string => `vkdyno.draft${location.pathname} ${name}`;
 
-function stored(name: string): unknown {
+export function storedDraft(name: string): unknown {
   return drafts.get(name) ?? JSON.parse(sessionStorage.getItem(keyOf(name)) ?? "null");
 }
 
@@ -13,7 +13,7 @@ export function discardDraft(name: string): void {
   sessionStorage.removeItem(keyOf(name));
 }
 
-function keep(name: string, draft: unknown): void {
+export function keepDraft(name: string, draft: unknown): void {
   discardDraft(name);
   drafts.set(name, draft);
   try {
@@ -30,10 +30,10 @@ export function useDraft<T extends object>(
 ): [draft: T, change: (fields: Partial<T> | null) => void, edited: boolean] {
   const [, setEdits] = useState(0);
   const change = (fields: Partial<T> | null): void => {
-    if (fields) keep(name, { ...(stored(name) as Partial<T> | null), ...fields });
+    if (fields) keepDraft(name, { ...(storedDraft(name) as Partial<T> | null), ...fields });
     else discardDraft(name);
     setEdits((count) => count + 1);
   };
-  const edits = stored(name) as Partial<T> | null;
+  const edits = storedDraft(name) as Partial<T> | null;
   return [{ ...initial, ...edits }, change, edits !== null];
 }

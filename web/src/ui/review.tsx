@@ -1,4 +1,4 @@
-// Reviewing a change. The dialog lies outside every page, so live results cannot close it or move it.
+// Reviewing a change. The dialog lies outside the page, so live results cannot close it or move it.
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { send } from "../api/client.ts";
@@ -21,7 +21,12 @@ interface Subject {
 export const underReview = new Store<Subject | null>(null);
 
 export async function sendReview({ change, state, series }: Subject, note?: string): Promise<void> {
-  await send("PATCH", `/changes/${change.id}`, { state, note, whole_commit: series !== undefined });
+  await send("PATCH", `/changes/${change.id}`, {
+    state,
+    note,
+    whole_commit: series !== undefined,
+    max_changes: series,
+  });
 }
 
 function Dialog({ subject }: { subject: Subject }): VNode {

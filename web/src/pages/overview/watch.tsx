@@ -40,6 +40,7 @@ function NewestCommit({ commit, ...props }: Props & { commit: string }): VNode {
   // A project's first commit, or its first of a new benchmark, has nothing to be compared with.
   if ([400, 404].includes(comparison.error?.status ?? 0)) return <AllClear {...props} />;
   if (!worrying) return <Loaded from={comparison}>{() => <AllClear {...props} />}</Loaded>;
+  const settledBy = comparison.data?.rows.find((row) => row.settled_by)?.settled_by;
   return (
     <Loaded from={listed}>
       {({ items }) =>
@@ -48,7 +49,14 @@ function NewestCommit({ commit, ...props }: Props & { commit: string }): VNode {
         ) : (
           <Notice>
             {project}: The newest commit, <CommitLink id={commit} project={project} />, looks worse
-            than the one before, which awaits confirmation.{" "}
+            than the one before,{" "}
+            {settledBy ? (
+              <>
+                as <JobLink id={settledBy} /> has confirmed.
+              </>
+            ) : (
+              "which awaits confirmation by later results."
+            )}{" "}
             <a href={link("/compare", { project, head: commit })}>See the comparison</a>
           </Notice>
         )

@@ -212,6 +212,12 @@ export function isEditable({ benchmarks = [], base }: JobRequest): boolean {
   );
 }
 
+/** The daemon takes a commit's id in any letter case, and any unique start of it. */
+export function mayBeSameCommit(typed: string, original: string): boolean {
+  const [one, other] = [typed.trim().toLowerCase(), original.toLowerCase()];
+  return one.startsWith(other) || other.startsWith(one);
+}
+
 const workFieldNames = ["glsl", "amber", "groups", "push", "description", "attachments"] as const;
 
 /**
@@ -224,7 +230,8 @@ export function departsFromCommit(draft: Omit<Draft, "dirty">, original: Draft):
   return (
     original.commit !== "" &&
     draft.kind !== "builtin" &&
-    (["project", "commit", "name"] as const).every(isKept) &&
+    mayBeSameCommit(draft.commit, original.commit) &&
+    (["project", "name"] as const).every((field) => draft[field].trim() === original[field]) &&
     !workFieldNames.every(isKept)
   );
 }

@@ -12,7 +12,15 @@ import { Card, Heading } from "../../ui/layout.tsx";
 import { Failure, inFormWords, Loaded, Notice } from "../../ui/states.tsx";
 import { withFiles } from "../job/page.tsx";
 import { errorsOf, firstErrorLine, SourceErrors } from "../job/source.tsx";
-import { departsFromCommit, draftOf, isEditable, kinds, requestOf, type Kind } from "./draft.ts";
+import {
+  departsFromCommit,
+  draftOf,
+  isEditable,
+  kinds,
+  mayBeSameCommit,
+  requestOf,
+  type Kind,
+} from "./draft.ts";
 import { BuiltIns, JobFields, OwnWork, type Cursor } from "./fields.tsx";
 import { Files } from "./files.tsx";
 
@@ -38,6 +46,8 @@ const workLabels = {
   "benchmarks[0].amber": "Source",
 };
 
+const noCommitDetails = { parent: "", position: "", time: "", subject: "" };
+
 interface Complaint {
   work: Work;
   error: string;
@@ -59,8 +69,12 @@ function Form({
   failure?: Complaint;
 }): VNode {
   const original = draftOf(earlier);
+  const [{ commit }] = useDraft(name, original);
+  // These describe the earlier job's commit, and would put another in its place in the history.
+  const details = mayBeSameCommit(commit, original.commit) ? {} : noCommitDetails;
   // Until the user ticks or clears `dirty`, it follows the edits, as it does in a checkout.
-  const [typed, edit, edited] = useDraft(name, { ...original, dirty: null as boolean | null });
+  const initial = { ...original, ...details, dirty: null as boolean | null };
+  const [typed, edit, edited] = useDraft(name, initial);
   const draft = {
     ...typed,
     dirty: typed.dirty ?? (original.dirty || departsFromCommit(typed, original)),
