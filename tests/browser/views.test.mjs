@@ -146,8 +146,9 @@ test("a case's warning stands once, above all its metrics", async () => {
   await site.lists("tr:has(.warning)", ["blur", "sum"]);
 });
 
+const timed = () => report([result("blur", 1), result("blur", 1, { metric: "pipeline_time" })]);
+
 test("compile times say nothing of outputs", async () => {
-  const timed = () => report([result("blur", 1), result("blur", 1, { metric: "pipeline_time" })]);
   await site.open(`/compare?base=job:${await timed()}&head=job:${await timed()}`);
   await site.shows("pipeline_time, lower is better");
   assert.equal(await page.getByText("outputs unchecked").count(), 1);
