@@ -64,10 +64,13 @@ std::vector<core::Case> cases_of(std::span<const core::Work> work, core::Mode mo
   return cases;
 }
 
-/// The names of the work that both sides have, with different files.
-std::vector<std::string> edited_work(const core::JobSpec& spec) {
+/// Those of the `candidates` that both sides have as work, with different files.
+std::vector<std::string> edited_work(const core::JobSpec& spec,
+                                     const std::set<std::string>& candidates) {
   std::map<std::string_view, const core::Work*> in_base;
-  for (const core::Work& work : spec.base->benchmarks) in_base.emplace(work.name, &work);
+  for (const core::Work& work : spec.base->benchmarks) {
+    if (candidates.contains(work.name)) in_base.emplace(work.name, &work);
+  }
   std::vector<std::string> names;
   for (const core::Work& work : spec.head->benchmarks) {
     const auto earlier = in_base.find(work.name);
@@ -208,29 +211,24 @@ std::string SideReader::read_against(const std::string& revision,
   if (spec.head->benchmarks.empty()) {
     throw usage_error("--against: all of this work has been removed since the merge base");
   }
-  uncompared_edits_ = edited_work(spec);
-  const std::set<std::string> unpaired = choose_base_cases(spec);
-  std::erase_if(uncompared_edits_,
-                [&](const std::string& name) { return !unpaired.contains(name); });
+  choose_base_cases(spec);
   return commit;
 }
 
 /// A case that was removed is not run, so that it is not taken for the partner of a new one.
-/// Returns the base's benchmarks of which no case is left.
-std::set<std::string> SideReader::choose_base_cases(core::JobSpec& spec) {
+void SideReader::choose_base_cases(core::JobSpec& spec) {
   const std::vector<core::Case> base = cases_of(spec.base->benchmarks, spec.mode);
   const auto partners =
       core::match_cases(base, cases_of(spec.head->benchmarks, spec.mode), core::Matching::by_name);
   std::vector<std::string> kept;
   std::vector<std::string> removed;
-  for (std::size_t i = 0; i < base.size(); ++i) {
-    (partners[i] ? kept : removed).push_back(core::case_label(base[i].benchmark, base[i].params));
-  }
-  std::set<std::string> unpaired;
+  std::set<std::string> unpaired;  // The benchmarks of which no case is kept.
   for (const core::Case& one : base) unpaired.insert(one.benchmark);
   for (std::size_t i = 0; i < base.size(); ++i) {
+    (partners[i] ? kept : removed).push_back(core::case_label(base[i].benchmark, base[i].params));
     if (partners[i]) unpaired.erase(base[i].benchmark);
   }
+  uncompared_edits_ = edited_work(spec, unpaired);
   if (!removed.empty()) notes_.push_back(std::format("Only the base has {}.", some_of(removed)));
   if (kept.empty()) {
     spec.benchmarks = std::move(spec.head->benchmarks);
@@ -238,7 +236,6 @@ std::set<std::string> SideReader::choose_base_cases(core::JobSpec& spec) {
   } else if (!removed.empty()) {
     spec.base->only = std::move(kept);
   }
-  return unpaired;
 }
 
 std::vector<std::string> SideReader::notes() const {

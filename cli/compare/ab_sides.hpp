@@ -40,7 +40,7 @@ class SideReader {
   std::vector<core::Work> read_here(const Argument& argument);
   std::vector<core::Work> read_from(RevisionTree& tree, Argument argument);
   void add_set_aside(const std::filesystem::path& folder, core::JobSpec& spec);
-  std::set<std::string> choose_base_cases(core::JobSpec& spec);
+  void choose_base_cases(core::JobSpec& spec);
 
   ShaderOptions shader_;
   std::deque<RevisionTree> trees_;

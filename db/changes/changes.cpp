@@ -227,14 +227,16 @@ void review_change(Connection& connection, std::int64_t id, const core::Review& 
       live AND (state = 'open' OR (state, note) = (?2, ?3))
       AND (verdict, project_id, by_commit, rank, place) = (
         SELECT verdict, project_id, by_commit, rank, place FROM changes WHERE id = ?1))";
-    const auto count =
-        connection.one<int>("SELECT count(*) FROM changes WHERE state != ?4 AND" + meant, id,
-                            point.state, point.note, review.state);
-    if (review.max_changes && count > review.max_changes) {
-      throw core::Error(
-          core::ErrorKind::conflict,
-          std::format("this commit now has {} such changes, not {}: look at them again",
-                      count.value(), *review.max_changes));
+    if (const auto seen = review.max_changes) {
+      const auto count =
+          connection.one<int>("SELECT count(*) FROM changes WHERE state != ?4 AND" + meant, id,
+                              point.state, point.note, review.state);
+      if (count > seen) {
+        throw core::Error(
+            core::ErrorKind::conflict,
+            std::format("this commit now has {} such changes, not {}: look at them again",
+                        count.value(), *seen));
+      }
     }
     connection.run("UPDATE changes SET state = ?4, note = coalesce(?5, note) WHERE" + meant, id,
                    point.state, point.note, review.state, review.note);
