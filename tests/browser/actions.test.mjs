@@ -84,6 +84,25 @@ test("a review covers no change that came after its dialog, which ends with its 
   await page.getByRole("dialog").waitFor({ state: "detached" });
 });
 
+test("a review opens again before the browser has reported that it closed", async () => {
+  const shape = { project: "again", benchmarks: ["blur"], commits: 30, stepAt: 15 };
+  await site.api("POST", "/results", history(shape));
+  await site.open("/?project=again");
+  await button("Acknowledge").waitFor();
+  await site.settled();
+  await button("Acknowledge").click();
+  await page.getByRole("dialog").waitFor();
+  await button("Dismiss").evaluate((dismiss) => {
+    const dialog = document.querySelector("dialog");
+    dialog.close();
+    dismiss.click();
+    return new Promise((resolve) => dialog.addEventListener("close", () => resolve()));
+  });
+  await button("Mark dismissed").click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  assert.equal((await site.api("GET", "/changes?project=again&state=dismissed")).items.length, 1);
+});
+
 test("a pasted shader outlasts another kind of work, Back and a reload", async () => {
   await site.open("/jobs");
   await site.click("link", "New job");

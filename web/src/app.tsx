@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
+import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { messageOf } from "./api/hooks.ts";
 import { SessionContext, useNewSession } from "./api/session.ts";
 import { challenge } from "./api/token.ts";
@@ -68,7 +68,7 @@ export function App(): VNode {
   // As after loading a page, the keyboard starts at the top of the new content.
   const main = useRef<HTMLElement>(null);
   const showsOneTrend = Boolean(at.query.series);
-  useEffect(() => {
+  useLayoutEffect(() => {
     main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
     underReview.set(null);

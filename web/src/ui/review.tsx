@@ -83,5 +83,6 @@ function Dialog({ subject }: { subject: Subject }): VNode {
 
 export function ReviewDialog(): VNode | null {
   const subject = useStore(underReview);
-  return subject && <Dialog key={subject.change.id} subject={subject} />;
+  // The browser reports a closing late, so each opening has a dialog of its own.
+  return subject && <Dialog key={subject} subject={subject} />;
 }
