@@ -311,6 +311,11 @@ TEST_CASE("inputs: tuned names take their chosen values, and `where` rules cases
 TEST_CASE("inputs: a macro that is not defined is named as the cause") {
   check_failed(OwnWork().result(shader_with("", "layout(binding = 2) buffer X {A_TYPE x[];};")),
                "the macro A_TYPE is not defined");
+
+  const core::Result unended = OwnWork().result(
+      shader_with("float x = a[i]  // A comment.\n\nb[i] = x * GAIN;", "const float GAIN = 2;"));
+  check_failed(unended, "syntax error");
+  CHECK(!contains(unended.reason, "macro"));
 }
 
 }  // namespace vkdyno::test

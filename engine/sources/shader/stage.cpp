@@ -10,6 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/work/files.hpp"
 #include "core/work/includes.hpp"
+#include "engine/sources/shader/compile_advice.hpp"
 #include "engine/sources/shader/numbers.hpp"
 #include "engine/spirv/local_size.hpp"
 
@@ -128,72 +129,6 @@ void set_local_size(Context& context, const Shader& shader, Stage& stage) {
         shader.name));
   }
   program.code = with_local_size(module, entry, size);
-}
-
-/// The code on the line that a message of the form "FILE:LINE: cause" names.
-std::string_view line_at(const Shader& shader, std::string_view message) {
-  const auto place = core::split(message.substr(0, message.find(": ")), ':');
-  const auto included = shader.includes.find(std::string(place.front()));
-  const auto lines =
-      core::split(included != shader.includes.end() ? included->second : shader.text, '\n');
-  const auto number = static_cast<std::size_t>(core::parse_integer(place.back()).value_or(0));
-  if (number == 0 || number > lines.size()) return {};
-  return core::trim(lines[number - 1].substr(0, lines[number - 1].find("//")));
-}
-
-/// The words in capitals that are not the shader's macros.
-std::vector<std::string> capital_words(const Shader& shader, std::string line) {
-  std::vector<std::string> words;
-  std::ranges::replace_if(
-      line, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != '{'; }, ' ');
-  // The name before a brace is that of a block.
-  for (const std::string_view part : core::split(line, '{')) {
-    const auto all = core::split(core::trim(part), ' ');
-    for (const std::string_view& word : all) {
-      const bool names_block = &word == &all.back() && part.end() != std::string_view(line).end();
-      const bool in_capitals =
-          !word.empty() && std::isupper(static_cast<unsigned char>(word[0])) != 0 &&
-          std::ranges::none_of(word, [](unsigned char c) { return std::islower(c) != 0; });
-      if (in_capitals && !names_block && !shader.defines.contains(std::string(word)))
-        words.emplace_back(word);
-    }
-  }
-  return words;
-}
-
-/// A macro that is not defined is left as a name, and glslang only sees bad syntax.
-Spirv compile_with_advice(const Shader& shader, const Compile& compile) try {
-  return compile(shader);
-} catch (const core::Error& error) {
-  constexpr std::string_view opening = " does not compile: ";
-  const std::string_view message = error.what();
-  const std::size_t start = message.find(opening);
-  if (start == std::string_view::npos) throw;
-  const std::string_view first = core::split(message.substr(start + opening.size()), '\n').front();
-  // Programs that have both languages often name the HLSL as they do the GLSL.
-  if (shader.language == Language::glsl && shader.text.find("[numthreads") != std::string::npos) {
-    refuse_description(
-        std::format("{0} is HLSL, which vkdyno does not compile: run `dxc -spirv -T cs_6_6 -E main "
-                    "{0} -Fo {0}.spv`, and give it {0}.spv",
-                    shader.name));
-  }
-  const std::string_view line = line_at(shader, first);
-  const bool has_stray_name =
-      first.find("syntax error, unexpected IDENTIFIER") != std::string_view::npos;
-  for (const std::string& word : capital_words(shader, std::string(line))) {
-    if (!has_stray_name && first.find(std::format("'{}' : ", word)) == std::string_view::npos)
-      continue;
-    throw core::Error(
-        error.kind(),
-        std::format("{0}\nThe likely cause is that the macro {1} is not defined: give "
-                    "-D{1}=VALUE, or the macro under which the shader defines it",
-                    message, word));
-  }
-  if (!has_stray_name || line.empty()) throw;
-  throw core::Error(error.kind(),
-                    std::format("{}\nThe line is {}. If a type there is a macro that your program "
-                                "defines, give -DNAME=VALUE",
-                                message, core::in_quotes(line)));
 }
 
 /// An address may be given for any byte offset, also within a member.
