@@ -267,9 +267,11 @@ bool check_outputs(Measurement& base, Measurement& head, std::optional<double> t
   core::OutputCheck check = conclude(base, head, names, *found, *unsteady);
   if (check.match == OutputMatch::unchecked) {
     const bool same_code = have_same_code(base.timed_plan(), head.timed_plan());
-    // A capture expects what its own code wrote, which says nothing for code that has changed.
+    // A capture expects what it wrote itself, which says nothing once code or constants change.
+    const bool unchanged =
+        same_code && have_same_push_constants(base.timed_plan(), head.timed_plan());
     const bool vouched_for = base.timed_plan().checks.verify && head.timed_plan().checks.verify &&
-                             (same_code || head.record.common.calls == 0);
+                             (unchanged || head.record.common.calls == 0);
     const auto run_on_bases_inputs = [&] {
       check = check_on_data_of(*reference, head, *found, *unsteady, names, allowed).value_or(check);
     };

@@ -38,6 +38,11 @@ bool have_same_code(const TimedPlan& one, const TimedPlan& other) {
                             &Dispatch::groups, &Dispatch::groups);
 }
 
+bool have_same_push_constants(const TimedPlan& one, const TimedPlan& other) {
+  return std::ranges::equal(dispatches_in(one.timed({})), dispatches_in(other.timed({})), {},
+                            &Dispatch::push, &Dispatch::push);
+}
+
 std::optional<Transplant> transplant(const TimedPlan& code, const TimedPlan& data) {
   const std::vector<Dispatch> own = dispatches_in(code.timed({}));
   const std::vector<Dispatch> given = dispatches_in(data.timed({}));
@@ -71,7 +76,7 @@ std::optional<Transplant> transplant(const TimedPlan& code, const TimedPlan& dat
   add_with_push_of(own);
   const auto push_size = [](const Dispatch& dispatch) { return dispatch.push.size(); };
   if (std::ranges::equal(own, given, {}, push_size, push_size) &&
-      !std::ranges::equal(own, given, {}, &Dispatch::push, &Dispatch::push)) {
+      !have_same_push_constants(code, data)) {
     add_with_push_of(given);
   }
   return made;

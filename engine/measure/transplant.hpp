@@ -11,6 +11,7 @@ namespace vkdyno::engine {
 
 /// Whether both dispatch the same programs in the same way, whatever their data.
 bool have_same_code(const TimedPlan& one, const TimedPlan& other);
+bool have_same_push_constants(const TimedPlan& one, const TimedPlan& other);
 
 struct Transplant {
   Workload workload;

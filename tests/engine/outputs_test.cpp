@@ -189,7 +189,15 @@ TEST_CASE_FIXTURE(Pair, "where code and data both change, the head is run on the
   };
   CHECK(match(3, "") == OutputMatch::verified);
   CHECK(match(3, captured) == OutputMatch::different);
-  CHECK(match(2, captured) == OutputMatch::verified);
+  CHECK(match(2, captured) == OutputMatch::unchecked);
+
+  const auto pushing_two = [&](int fill) {
+    return side(shader_with("b[i] = k * a[i];", "layout(push_constant) uniform P { float k; };"),
+                std::format(R"("groups": 4, "push": {{"k": 2}}, "buffers": {{"a": {{"fill": {}}}}},
+                               "calls": 1, "expect": [{{"buffer": "b", "fill": {}}}])",
+                            fill, 2 * fill));
+  };
+  CHECK(head_of(pushing_two(1), pushing_two(5)).output.value().match == OutputMatch::verified);
 }
 
 TEST_CASE_FIXTURE(Pair, "skipped work is found where the output held its numbers before") {
