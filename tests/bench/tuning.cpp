@@ -8,6 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/print/output.hpp"
 #include "core/model/job.hpp"
 #include "core/os/disk.hpp"
 #include "stats/estimate/estimate.hpp"
@@ -45,6 +46,8 @@ class Tuner {
     Tuned tuned;
     tuned.seconds = seconds_of([&] { tuned.tuning = job_of(options, wrapper).tuning.at(0); });
     if (!tuned.tuning.winner) throw std::runtime_error(tuned.tuning.reason);
+    cli::note(std::format("{} settings in {:.2f} s; the winner is {}", tuned.tuning.tried,
+                          tuned.seconds, core::to_json(*tuned.tuning.winner)));
     return tuned;
   }
 
