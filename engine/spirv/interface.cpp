@@ -162,6 +162,7 @@ void add_constant(const Module& module, const Instruction& one, std::uint32_t id
     known = all.insert(
         known, {id, {std::to_string(id)}, number_type(module, one[0]), module.constant(one[1])});
   }
+  known->has_two_defaults |= known->bits != module.constant(one[1]);
   // The constant that local_size_x_id makes has the default 1, whatever the named one has.
   if (known->bits == 1) known->bits = module.constant(one[1]);
   const std::vector<std::string> names = module.names(one[1]);

@@ -48,7 +48,8 @@ struct SpecConstant {
   std::uint32_t id = 0;
   std::vector<std::string> names;  ///< The last is its id.
   core::NumberType type = core::NumberType::u32;
-  std::uint64_t bits = 0;  ///< Its value.
+  std::uint64_t bits = 0;         ///< Its value.
+  bool has_two_defaults = false;  ///< Several constants have the id, and they disagree.
 };
 
 struct Interface {

@@ -308,6 +308,33 @@ TEST_CASE("inputs: tuned names take their chosen values, and `where` rules cases
   CHECK(results[4].status == core::Status::unsupported);
 }
 
+TEST_CASE("inputs: a parameter sets the specialization constant of its name") {
+  const std::string shader = shader_with("b[i] = GAIN + BIAS;",
+                                         "layout(constant_id = 0) const uint GAIN = "
+                                         "1;\nlayout(constant_id = 1)\nconst uint BIAS = 1;");
+  const std::string fields =
+      R"("groups": 1, "params": {"GAIN": 20, "BIAS": 3}, "expect": {"buffer": "b", "fill": 23})";
+  check_verified(OwnWork().result(shader, fields));
+  check_verified(OwnWork().result(shader, fields + R"(, "spec": {"0": "GAIN"})"));
+  check_failed(OwnWork().result(shader, R"("groups": 1, "defines": {"GAIN": 2})"),
+               "GAIN is a specialization constant");
+}
+
+TEST_CASE("inputs: a workgroup has the size of the constant that shares its id") {
+  const std::string shader = R"(#version 450
+layout(local_size_x_id = 0) in;
+layout(constant_id = 0) const uint WIDTH = 32;
+layout(binding = 0) writeonly buffer B { uint b[]; };
+void main() { b[gl_GlobalInvocationID.x] = gl_WorkGroupSize.x + WIDTH; })";
+  const auto expecting = [&](int sum, const std::string& more) {
+    return OwnWork().result(
+        shader,
+        std::format(R"("groups": 1, "expect": {{"buffer": "b", "fill": {}}}{})", sum, more));
+  };
+  check_verified(expecting(64, ""));
+  check_verified(expecting(16, R"(, "spec": {"WIDTH": 8})"));
+}
+
 TEST_CASE("inputs: a macro that is not defined is named as the cause") {
   check_failed(OwnWork().result(shader_with("", "layout(binding = 2) buffer X {A_TYPE x[];};")),
                "the macro A_TYPE is not defined");

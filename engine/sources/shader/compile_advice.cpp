@@ -11,6 +11,14 @@
 namespace vkdyno::engine {
 namespace {
 
+/// Empty for a message that is not the compiler's.
+std::string_view first_error_in(std::string_view message) {
+  constexpr std::string_view opening = " does not compile: ";
+  const std::size_t start = message.find(opening);
+  if (start == std::string_view::npos) return {};
+  return core::split(message.substr(start + opening.size()), '\n').front();
+}
+
 /// The code on the line that a message of the form "FILE:LINE: cause" names, and on the last line
 /// of code before it.
 std::pair<std::string_view, std::string_view> lines_at(const Shader& shader,
@@ -57,21 +65,36 @@ std::vector<std::string> capital_words(const Shader& shader, std::string line) {
 
 }  // namespace
 
+std::string constant_under_macro(const Shader& shader, std::string_view message) {
+  const std::string_view first = first_error_in(message);
+  if (first.empty()) return {};
+  const auto [line, before] = lines_at(shader, first);
+  if (!mentions(line, "constant_id") && !(mentions(before, "constant_id") && before.ends_with(')')))
+    return {};
+  const std::string_view declaration = core::trim(line.substr(0, line.rfind('=')));
+  const std::string name(declaration.substr(declaration.find_last_of(" \t") + 1));
+  return shader.defines.contains(name) ? name : "";
+}
+
 /// A macro that is not defined is left as a name, and glslang only sees bad syntax.
 Spirv compile_with_advice(const Shader& shader, const Compile& compile) try {
   return compile(shader);
 } catch (const core::Error& error) {
-  constexpr std::string_view opening = " does not compile: ";
   const std::string_view message = error.what();
-  const std::size_t start = message.find(opening);
-  if (start == std::string_view::npos) throw;
-  const std::string_view first = core::split(message.substr(start + opening.size()), '\n').front();
+  const std::string_view first = first_error_in(message);
+  if (first.empty()) throw;
   // Programs that have both languages often name the HLSL as they do the GLSL.
   if (shader.language == Language::glsl && shader.text.find("[numthreads") != std::string::npos) {
     refuse_description(
         std::format("{0} is HLSL, which vkdyno does not compile: run `dxc -spirv -T cs_6_6 -E main "
                     "{0} -Fo {0}.spv`, and give it {0}.spv",
                     shader.name));
+  }
+  if (const std::string name = constant_under_macro(shader, message); !name.empty()) {
+    throw core::Error(
+        error.kind(),
+        std::format("{0}\n{1} is a specialization constant, and no macro: give --spec {1}=VALUE",
+                    message, name));
   }
   const auto [line, before] = lines_at(shader, first);
   const bool has_stray_name =

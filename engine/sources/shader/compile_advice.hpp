@@ -7,4 +7,8 @@ namespace vkdyno::engine {
 
 Spirv compile_with_advice(const Shader& shader, const Compile& compile);
 
+/// The macro that has the name of a specialization constant, if that is what the message of a
+/// failed compilation points at. Otherwise it is empty.
+std::string constant_under_macro(const Shader& shader, std::string_view message);
+
 }  // namespace vkdyno::engine

@@ -73,12 +73,44 @@ Shader shader_of(Context& context, const core::DispatchSpec& step) {
   return shader;
 }
 
+/// A parameter in capitals is no macro where the GLSL has a specialization constant of its name.
+/// Returns those parameters.
+std::vector<std::string> compile_program(const Context& context, Shader& shader,
+                                         const Compile& compile, Program& program) {
+  for (std::vector<std::string> constants;;) {
+    try {
+      program.code = compile_with_advice(shader, compile);
+      return constants;
+    } catch (const core::Error& error) {
+      const std::string name = constant_under_macro(shader, error.what());
+      if (!context.scope.params().contains(name)) throw;
+      shader.defines.erase(name);
+      constants.push_back(name);
+    }
+  }
+}
+
+/// Lets the parameter set the constant of its name, unless `spec` sets that already.
+void tie_to_constant(Context& context, Stage& stage, const std::string& name) {
+  for (const SpecConstant& constant : stage.interface.spec) {
+    if (std::ranges::count(constant.names, name) > 0 &&
+        context.spec.find(stage.step.spec, constant.names) == nullptr) {
+      stage.step.spec[name] = {name};
+    }
+  }
+}
+
 void specialize(Context& context, Stage& stage) {
   for (const auto& [key, bytes] : stage.step.spec_bytes) {
     if (core::parse_integer(key).value_or(-1) >= 0) continue;
     refuse_description(std::format("`spec_bytes` takes ids, and not {}", core::in_quotes(key)));
   }
   for (const SpecConstant& constant : stage.interface.spec) {
+    // The workgroup's size must be the named constant's, unless a captured program left it so.
+    if (constant.has_two_defaults && context.description.calls == 0) {
+      stage.program.specialization[constant.id] =
+          bytes_of(constant.bits).substr(0, size_of(constant.type));
+    }
     const auto raw = stage.step.spec_bytes.find(std::to_string(constant.id));
     if (raw != stage.step.spec_bytes.end())
       stage.program.specialization[constant.id] = raw->second.bytes;
@@ -165,11 +197,14 @@ std::array<std::uint64_t, 3> spread_out(const Interface& interface, std::uint64_
 }
 
 Stage compile_stage(Context& context, core::DispatchSpec step, const Compile& compile) {
-  const Shader shader = shader_of(context, step);
-  Stage stage{std::move(step), {.name = shader.name, .code = compile_with_advice(shader, compile)}};
+  Shader shader = shader_of(context, step);
+  Stage stage{std::move(step), {.name = shader.name}};
+  const std::vector<std::string> constants =
+      compile_program(context, shader, compile, stage.program);
   Program& program = stage.program;
   stage.interface = reflect(Module(program.code), stage.step.entry);
   program.entry = stage.interface.entry;
+  for (const std::string& name : constants) tie_to_constant(context, stage, name);
   specialize(context, stage);
   if (!stage.step.local_size.empty()) set_local_size(context, shader, stage);
   if (!program.specialization.empty() || !stage.step.local_size.empty()) {
