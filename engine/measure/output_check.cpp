@@ -7,6 +7,7 @@
 #include "core/base/text.hpp"
 #include "engine/measure/output_diff.hpp"
 #include "engine/measure/sharing.hpp"
+#include "engine/measure/skipped_reads.hpp"
 #include "engine/measure/transplant.hpp"
 #include "engine/safety/checked_run.hpp"
 #include "engine/spirv/precision.hpp"
@@ -180,6 +181,36 @@ core::OutputCheck conclude(const Measurement& expected, const Measurement& actua
   return check;
 }
 
+/// Equal numbers do not stand where they hide that one side skips a part of its input.
+core::OutputCheck or_skipping(core::OutputCheck check, PlacedPlan expected, PlacedPlan actual,
+                              std::span<const RangePair> outputs, const SideNames& names,
+                              Tolerance tolerance) {
+  if (check.match != OutputMatch::equal) return check;
+  const auto skipped = find_skipped_reads(expected, actual, outputs, tolerance);
+  if (!skipped) return check;
+  return {OutputMatch::different,
+          std::format("{} reads other parts of {} than {}, and with outliers there, {}",
+                      names.actual, skipped->input, names.expected,
+                      describe_mismatch(skipped->mismatch, names.expected, names.actual))};
+}
+
+/// As conclude(), with a second look where the sides read unequally. Empty when that failed the
+/// case.
+std::optional<core::OutputCheck> judge(const Measurement& expected, Measurement& actual,
+                                       const SideNames& names, const Compared& found,
+                                       Tolerance tolerance, const Names& unsteady = {}) {
+  core::OutputCheck check = conclude(expected, actual, names, found, unsteady);
+  const auto look_again = [&] {
+    check =
+        or_skipping(check, {expected.session, expected.timed_plan()},
+                    {actual.session, actual.timed_plan()}, found.ranges.pairs, names, tolerance);
+  };
+  if (read_unequally(expected, actual) && !actual.attempt("comparing outputs", look_again)) {
+    return std::nullopt;
+  }
+  return check;
+}
+
 /// Compares what the head's code writes from the base's data. It has not been tried on that data,
 /// so it runs as a checked copy. Empty where it does not fit the data, or strays.
 std::optional<core::OutputCheck> check_on_data_of(const ReferenceRun& reference, Measurement& head,
@@ -207,6 +238,13 @@ std::optional<core::OutputCheck> check_on_data_of(const ReferenceRun& reference,
     if (findings.overrun) continue;
     check = or_unequal(judge_numbers(found, unsteady, names),
                        unequal_writes(*reference.one, findings, found.ranges, names));
+    TimedPlan moved_plan = data;
+    moved_plan.workload = moved->workload;
+    moved_plan.timed = [&](const Trial&) { return timed; };
+    std::vector<RangePair> outputs = found.ranges.pairs;
+    for (RangePair& pair : outputs) pair.second = pair.first;
+    check = or_skipping(*check, {reference.one->session, data}, {head.session, moved_plan}, outputs,
+                        names, tolerance);
     check->detail = "on the base's inputs, " + check->detail;
     if (check->match != OutputMatch::different) break;
     check->detail += " (if their layout has changed, give both sides the same data)";
@@ -236,9 +274,9 @@ std::optional<core::OutputCheck> compare_with(const ReferenceRun& reference, Mea
                                               const SideNames& names,
                                               std::optional<double> tolerance, Random& random) {
   const Measurement& expected = *reference.one;
-  const auto found =
-      run_beside(reference, one, names, tolerance_between(expected, one, tolerance), random);
-  return found ? std::optional(conclude(expected, one, names, *found)) : std::nullopt;
+  const Tolerance allowed = tolerance_between(expected, one, tolerance);
+  const auto found = run_beside(reference, one, names, allowed, random);
+  return found ? judge(expected, one, names, *found, allowed) : std::nullopt;
 }
 
 bool differs_from_itself(const ReferenceRun& reference, std::optional<double> tolerance,
@@ -264,7 +302,12 @@ bool check_outputs(Measurement& base, Measurement& head, std::optional<double> t
                             ? std::optional(Names())
                             : unsteady_outputs(*reference, allowed, random);
   if (!unsteady) return false;
-  core::OutputCheck check = conclude(base, head, names, *found, *unsteady);
+  const auto judged = judge(base, head, names, *found, allowed, *unsteady);
+  if (!judged) {
+    base.session.release();
+    return false;
+  }
+  core::OutputCheck check = *judged;
   if (check.match == OutputMatch::unchecked) {
     const bool same_code = have_same_code(base.timed_plan(), head.timed_plan());
     // A capture expects what it wrote itself, which says nothing once code or constants change.

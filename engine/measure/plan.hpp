@@ -75,6 +75,8 @@ struct Checks {
   std::map<std::string, std::function<double(const RoundData&, Output&)>> observers;
   /// All that a user's timed commands may write. NaN or infinity there is a warning.
   std::vector<WrittenRange> written;
+  /// Inputs with default or random contents, in whose place any other numbers would do.
+  std::vector<WrittenRange> generated;
   /// Whether the checked copy finds out how much of each input is read. That is most of its cost.
   bool counts_inputs = true;
   std::uint64_t counted_unit = 0;  ///< See Findings::unit.

@@ -8,11 +8,23 @@
 namespace vkdyno::engine {
 namespace {
 
+/// The default size of an input follows from how far the code reads, so its numbers' layout may
+/// stand in for its size.
+enum class InputsBy { size, layout };
+
 /// What two bindings must share for one to stand in for the other.
-std::string outline_of(const Binding& binding, const TimedPlan& plan) {
+std::string outline_of(const Binding& binding, const TimedPlan& plan, InputsBy inputs_by) {
   std::string outline;
   wire::put(outline, std::tuple(binding.set, binding.binding, binding.type, binding.texel_formats));
-  for (const Range& range : binding.elements) wire::put(outline, range.size);
+  for (const Range& range : binding.elements) {
+    const auto input = std::ranges::find_if(
+        plan.checks.generated, [&](const WrittenRange& one) { return one.range.overlaps(range); });
+    if (inputs_by == InputsBy::layout && input != plan.checks.generated.end()) {
+      wire::put(outline, std::tuple(input->range.offset, input->fields[0].type));
+    } else {
+      wire::put(outline, range.size);
+    }
+  }
   for (const Level& level : binding.images) wire::put(outline, plan.workload.images[level.image]);
   wire::put(outline, binding.samplers.size());
   return outline;
@@ -57,9 +69,11 @@ std::optional<Transplant> transplant(const TimedPlan& code, const TimedPlan& dat
   for (std::size_t i = 0; i < made.workload.programs.size(); ++i) {
     const std::vector<Binding>& offered = data.workload.programs[i].bindings;
     for (Binding& binding : made.workload.programs[i].bindings) {
-      const auto like =
-          std::ranges::find(offered, outline_of(binding, code),
-                            [&](const Binding& one) { return outline_of(one, data); });
+      const auto like = std::ranges::find_if(offered, [&](const Binding& one) {
+        return std::ranges::any_of(std::array{InputsBy::size, InputsBy::layout}, [&](InputsBy by) {
+          return outline_of(one, data, by) == outline_of(binding, code, by);
+        });
+      });
       if (like == offered.end() || (is_written(*like, data) && !is_written(binding, code))) {
         return std::nullopt;
       }

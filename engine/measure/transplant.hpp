@@ -20,7 +20,7 @@ struct Transplant {
 };
 
 /// The programs of `code`, bound by number to the buffers and images of `data`. Empty where they do
-/// not fit: a size differs, or `code` would only read an output.
+/// not fit: a size differs, other than a generated input's, or `code` would only read an output.
 std::optional<Transplant> transplant(const TimedPlan& code, const TimedPlan& data);
 
 }  // namespace vkdyno::engine

@@ -269,16 +269,20 @@ Findings CheckedCopy::findings(core::FunctionRef<Bytes(const Range&)> read) cons
   found.operations = wide(report::operations);
   found.wrote = (words[report::flags] & report::wrote_uncounted) != 0;
   for (const Bitmaps& bitmaps : bitmaps_) {
-    const auto bytes_in = [&](std::uint64_t first_word) {
+    const auto bitmap_at = [&](std::uint64_t first_word) {
+      return words_of(read(report_range(first_word, bitmaps.words)));
+    };
+    const auto bytes_in = [&](const std::vector<std::uint32_t>& bitmap) {
       std::uint64_t bits = 0;
-      for (const std::uint32_t word : words_of(read(report_range(first_word, bitmaps.words)))) {
+      for (const std::uint32_t word : bitmap)
         bits += static_cast<std::uint64_t>(std::popcount(word));
-      }
       return std::min(bits << shift_, bitmaps.buffer_size);
     };
     Touched& touched = found.buffers.emplace_back(Touched{.counted = bitmaps.counted});
-    if (bitmaps.may_be_read && bitmaps.counted) touched.read = bytes_in(bitmaps.first_word);
-    if (bitmaps.may_be_written) touched.written = bytes_in(bitmaps.first_word + bitmaps.words);
+    if (bitmaps.may_be_read && bitmaps.counted) touched.read_bits = bitmap_at(bitmaps.first_word);
+    touched.read = bytes_in(touched.read_bits);
+    if (bitmaps.may_be_written)
+      touched.written = bytes_in(bitmap_at(bitmaps.first_word + bitmaps.words));
     found.wrote |= touched.written > 0;
   }
   return found;

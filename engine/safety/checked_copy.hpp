@@ -31,6 +31,7 @@ struct Touched {
   std::uint64_t read = 0;
   std::uint64_t written = 0;
   bool counted = true;  ///< False where there were further accesses, which cannot be followed.
+  std::vector<std::uint32_t> read_bits;  ///< One for each unit, from the lowest bit up.
 };
 
 /// What one run of the checked copy showed.
@@ -42,6 +43,12 @@ struct Findings {
   std::uint64_t bytes_accessed = 0;
   std::uint64_t operations = 0;
   std::uint64_t unit = 0;  ///< The bytes by which `buffers` count.
+
+  bool was_read(std::uint32_t buffer, std::uint64_t offset) const {
+    const std::vector<std::uint32_t>& bits = buffers[buffer].read_bits;
+    const std::uint64_t bit = offset / unit;
+    return bit / 32 < bits.size() && (bits[bit / 32] >> bit % 32 & 1U) != 0;
+  }
 };
 
 class CheckedCopy {

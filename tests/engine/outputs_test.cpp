@@ -200,6 +200,61 @@ TEST_CASE_FIXTURE(Pair, "where code and data both change, the head is run on the
   CHECK(head_of(pushing_two(1), pushing_two(5)).output.value().match == OutputMatch::verified);
 }
 
+/// Each invocation reduces a row of 20,000 numbers, of which it takes the first `taken`.
+std::string row_reduction(const std::string& type, const std::string& step, int taken,
+                          const std::string& input = "a") {
+  return std::format(
+      "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+      "layout(binding = 0) readonly buffer A {{ {0} {3}[]; }};\n"
+      "layout(binding = 1) writeonly buffer B {{ float b[]; }};\n"
+      "void main() {{ uint i = gl_WorkGroupID.x; float m = float({3}[i * 20000]);\n"
+      "  for (uint k = 0; k < {2}; ++k) {{ float x = float({3}[i * 20000 + k]); m = {1}; }}\n"
+      "  b[i] = m; }}\n",
+      type, step, taken, input);
+}
+
+TEST_CASE_FIXTURE(Pair,
+                  "skipped reads are found where the extremes of generated inputs hide them") {
+  for (const char* type : {"float", "float16_t", "double", "uint", "uint8_t"}) {
+    for (const char* step : {"max(m, x)", "min(m, x)"}) {
+      CAPTURE(type);
+      CAPTURE(step);
+      // The default integers have 0 among them, so no outlier is lower.
+      if (type[0] == 'u' && step[1] == 'i') continue;
+      const auto found = check(row_reduction(type, step, 20000), row_reduction(type, step, 19990));
+      CHECK(found.match == OutputMatch::different);
+      CHECK(contains(found.detail, "the head reads other parts of a than the base"));
+    }
+  }
+  const std::string base = row_reduction("float", "max(m, x)", 20000);
+  const std::string lazy = row_reduction("float", "max(m, x)", 19990);
+  const auto filled = [](const std::string& fill) {
+    return R"("groups": 4, "buffers": {"a": {"count": 80000, "fill": ")" + fill + R"("}})";
+  };
+  CHECK(check(base, lazy, filled("2 * random - 1")).match == OutputMatch::different);
+  CHECK(check(base, lazy, filled("(i % 20000 < 100) * random")).match == OutputMatch::equal);
+  CHECK(check(base, row_reduction("float", "max(m, x)", 19990, "renamed")).match ==
+        OutputMatch::different);
+}
+
+TEST_CASE_FIXTURE(Pair, "a head may skip input that does not count, or that cannot any more") {
+  CHECK(check(row_reduction("float", "k < 9000 ? max(m, x) : m + 0 * x", 20000),
+              row_reduction("float", "max(m, x)", 9000))
+            .match == OutputMatch::equal);
+  CHECK(check(row_reduction("float", "min(max(m, x), 0.75)", 20000),
+              row_reduction("float", "min(max(m, x), 0.75); if (m == 0.75) break", 20000))
+            .match == OutputMatch::equal);
+}
+
+TEST_CASE_FIXTURE(Pair, "a renamed input is checked, though its default size shrinks") {
+  const std::string base = row_reduction("float", "m + x", 20000);
+  const auto head = [](int taken) { return row_reduction("float", "m + x", taken, "renamed"); };
+  CHECK(check(base, head(20000), R"("groups": 1)").match == OutputMatch::equal);
+  const core::OutputCheck found = check(base, head(2500), R"("groups": 1)");
+  CHECK(found.match == OutputMatch::different);
+  CHECK(contains(found.detail, "on the base's inputs"));
+}
+
 TEST_CASE_FIXTURE(Pair, "skipped work is found where the output held its numbers before") {
   const std::string value = "b[i] = i < 64 ? a[i] : 0;";
   const std::string base = shader_with(value);

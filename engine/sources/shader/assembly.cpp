@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/base/error.hpp"
+#include "engine/measure/skipped_reads.hpp"
 #include "engine/safety/dispatch_ramp.hpp"
 #include "engine/sources/shader/proof_of_work.hpp"
 #include "engine/spirv/check.hpp"
@@ -206,6 +207,7 @@ void Assembly::add_buffer(std::uint32_t index, TimedPlan& plan) const {
     done += more;
   }
   std::ranges::move(buffer.written_ranges(index), std::back_inserter(plan.checks.written));
+  std::ranges::move(buffer.generated_ranges(index), std::back_inserter(plan.checks.generated));
 }
 
 void Assembly::add_images(TimedPlan& plan) const {
@@ -256,7 +258,7 @@ void Assembly::fill(Context& context, const DeviceInfo& info, TimedPlan& plan) {
   require_room(info);
   plan.workload = {.buffers = std::vector<Buffer>(resources_.buffers.size())};
   plan.set_up = plan.reset = plan.checks.read_back = {};
-  plan.checks.written.clear();
+  plan.checks.written = plan.checks.generated = {};
   std::ranges::move(std::exchange(warnings_, {}), std::back_inserter(plan.remarks.warnings));
   *budget_ += std::exchange(spent_, 0);
   std::uint64_t left = *budget_;
@@ -270,6 +272,7 @@ void Assembly::fill(Context& context, const DeviceInfo& info, TimedPlan& plan) {
   add_images(plan);
   add_programs(plan);
   add_expectations(context, plan);
+  plan.checks.counts_inputs |= may_hide_skipped_reads(plan);
 }
 
 /// Throws unless a buffer whose size was a guess can take the index.

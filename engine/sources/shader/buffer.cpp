@@ -190,6 +190,22 @@ std::vector<WrittenRange> ShaderBuffer::written_ranges(std::uint32_t index) cons
   return ranges;
 }
 
+std::vector<WrittenRange> ShaderBuffer::generated_ranges(std::uint32_t index) const {
+  const std::string fill = spec_.fill ? core::format_scalar(*spec_.fill) : "";
+  // A formula of the index may give a structure, such as a triangle of zeros.
+  const bool is_random = mentions(fill, "random") && !mentions(fill, "i");
+  if ((spec_.given() && !is_random) || std::ranges::none_of(views_, &BufferView::read) ||
+      has(BufferView::Kind::image) || has(BufferView::Kind::indirect)) {
+    return {};
+  }
+  std::vector<WrittenRange> ranges;
+  for (const Numbers& one : is_random ? std::vector{numbers()} : arrays()) {
+    if (one.count() == 0 || one.start < overlay_.end()) continue;
+    ranges.push_back({name_, {index, one.start, one.end - one.start}, one.stride, one.fields});
+  }
+  return ranges;
+}
+
 /// The numbers that get default contents.
 std::vector<Numbers> ShaderBuffer::arrays() const {
   if (spec_.type) return {numbers()};

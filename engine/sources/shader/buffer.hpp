@@ -54,6 +54,8 @@ class ShaderBuffer {
   Numbers numbers() const;
   /// All that shaders may write, each number with the type under which it is written.
   std::vector<WrittenRange> written_ranges(std::uint32_t index) const;
+  /// See Checks::generated.
+  std::vector<WrittenRange> generated_ranges(std::uint32_t index) const;
 
   /// A whole number of words.
   std::uint64_t size() const { return (exact_size() + 3) / 4 * 4; }

@@ -108,7 +108,7 @@ TimedPlan bare_plan(std::vector<Stage> stages) {
 }
 
 TimedPlan full_plan(const std::shared_ptr<Context>& context, std::vector<Stage> stages,
-                    const DeviceInfo& info, const DataBudget& budget) {
+                    const DeviceInfo& info, const DataBudget& budget, core::Mode mode) {
   const core::Description& description = context->description;
   for (const auto& [unit, amount] : description.work) {
     if (!(context->scope.number(amount) > 0))
@@ -116,6 +116,8 @@ TimedPlan full_plan(const std::shared_ptr<Context>& context, std::vector<Stage> 
   }
   const auto assembly = std::make_shared<Assembly>(*context, std::move(stages), info, budget);
   TimedPlan plan{.sampling = {.cache = description.cold_cache ? Cache::cold : Cache::warm}};
+  // A setting mostly proves its work by its output.
+  plan.checks.counts_inputs = mode != core::Mode::tune;
   if (description.each.empty()) require_all_used(*context);
   assembly->fill(*context, info, plan);
   plan.remarks.calls = description.calls;
@@ -163,9 +165,7 @@ Task ShaderTasks::of(const core::Work& work, const core::Case& one) const {
     auto stages = stages_of(*context, one.benchmark, compile);
     TimedPlan plan = mode_ == core::Mode::compile
                          ? bare_plan(std::move(stages))
-                         : full_plan(context, std::move(stages), info, data_budget_);
-    // A setting proves its work by its output.
-    plan.checks.counts_inputs = mode_ != core::Mode::tune;
+                         : full_plan(context, std::move(stages), info, data_budget_, mode_);
     if (description.each.empty()) {
       require_params_used(*context, mode_);
       check_defines(*context, plan);
