@@ -87,6 +87,10 @@ Exit tune_command(Options& options) {
     view.print(job);
     status = exit_for(job);
   }
+  if (spec.benchmarks.size() == 1) {
+    const std::string remark = unlisted_winner(*spec.benchmarks[0].description, choose, job.tuning);
+    if (!remark.empty()) note(remark);
+  }
   if (write && job.state == core::JobState::succeeded) {
     note(write_winners(measure.work[0], *spec.benchmarks.at(0).description, job.tuning));
   } else if (write) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <format>
 
+#include <unistd.h>
+
 #include "cli/exit.hpp"
 #include "cli/work/json_edit.hpp"
 #include "cli/work/work.hpp"
@@ -131,6 +133,9 @@ void require_writable(const MeasureOptions& measure, const NamedValues& choose) 
       !core::lower_case(measure.work[0]).ends_with(".json")) {
     throw usage_error("--write needs one description file; `vkdyno describe SHADER` starts one");
   }
+  if (access(measure.work[0].c_str(), W_OK) != 0) {
+    throw usage_error(std::format("--write: {} is read-only", measure.work[0]));
+  }
   ShaderOptions others = measure.shader;
   others.sweep.clear();
   if (others != ShaderOptions{}) {
@@ -152,6 +157,20 @@ void require_writable(const MeasureOptions& measure, const NamedValues& choose) 
   }
 }
 
+std::string unlisted_winner(const core::Description& tuned, const NamedValues& choose,
+                            std::span<const core::Tuning> shapes) {
+  for (const core::Tuning& shape : shapes) {
+    for (const auto& [name, value] : shape.winner.value_or(core::Params())) {
+      if (choose.contains(name) || std::ranges::count(tuned.tune.at(name), value) > 0) continue;
+      return std::format(
+          "{}={} wins from `chosen`, though `tune` does not list it. To rule it out, take it out "
+          "of `chosen` too.",
+          name, core::format_scalar(value));
+    }
+  }
+  return {};
+}
+
 std::string write_winners(const fs::path& file, const core::Description& tuned,
                           std::span<const core::Tuning> shapes) {
   std::vector<core::Choice> winners;
@@ -162,10 +181,16 @@ std::string write_winners(const fs::path& file, const core::Description& tuned,
   }
   const auto& overall = shapes.front().overall;
   const core::Params best = overall.value_or(winners.front().choice);
-  if (overall) winners.push_back({{}, *overall});
 
   // It is read again, since its author may have edited it meanwhile.
   const auto saved = read_work(std::vector{file.string()}, {}).at(0).description;
+  // The author's own setting for all shapes stays, since it is what new shapes are checked against.
+  const auto is_authors = [](const core::Choice& entry) {
+    return entry.params.empty() && !entry.overall;
+  };
+  if (overall && std::ranges::none_of(saved->chosen, is_authors)) {
+    winners.push_back({.choice = *overall, .overall = true});
+  }
   // With a tuned name in the file, later runs would give it a value, and so it must be a good one.
   const auto runs_as_it_won = [&](const core::Tuning& shape) {
     return std::ranges::all_of(

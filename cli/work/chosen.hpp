@@ -17,6 +17,11 @@ core::JobSpec tuning_job(MeasureOptions measure, const NamedValues& choose);
 /// Throws unless later runs of the job's one description file would use what is written into it.
 void require_writable(const MeasureOptions& measure, const NamedValues& choose);
 
+/// The present setting may win with a value that its author has since taken out of `tune`. Returns
+/// a sentence that says so, or none.
+std::string unlisted_winner(const core::Description& tuned, const NamedValues& choose,
+                            std::span<const core::Tuning> shapes);
+
 /// Puts the winners into the file's `chosen`, and the names that it lacks into its `tune`. Every
 /// shape must have a winner. Returns a sentence that says what was done.
 std::string write_winners(const std::filesystem::path& file, const core::Description& tuned,

@@ -206,6 +206,8 @@ void describe(Codec& codec, Choice& choice) {
                {.max_items = max_params});
   codec.required("choice", choice.choice, "A value for each tuned name.",
                  {.max_items = max_params});
+  codec.sparse("overall", choice.overall,
+               "It was the best single setting of other shapes, and is no reference in tuning.");
 }
 
 void describe(Codec& codec, Description& description) {

@@ -139,6 +139,8 @@ struct DispatchSpec {
 struct Choice {
   Params params;
   Params choice;
+  bool overall =
+      false;  ///< It won on other shapes, so nothing says that it is right for a new one.
 
   bool operator==(const Choice&) const = default;
 };

@@ -60,7 +60,8 @@ void check_choices(const Description& description) {
       if (description.tune.contains(name)) continue;
       throw Error(
           ErrorKind::invalid,
-          "in `chosen`: " + unknown_name("tuned name", name, std::views::keys(description.tune)),
+          "in `chosen`: " + unknown_name("tuned name", name, std::views::keys(description.tune)) +
+              "; take it out of `chosen`, or list it in `tune`",
           ".chosen");
     }
   }

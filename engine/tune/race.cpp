@@ -36,8 +36,9 @@ void review_final(Heat& heat) {
     heat.was_upset = true;
     heat.winner = *best;
     for (Measurement* one : heat.contenders) one->record.forget_rounds();
-  } else if (std::ranges::count(heat.contenders, heat.present) > 0 && lag(heat.present) < 0) {
-    heat.winner = heat.present;
+  } else if (std::ranges::count(heat.contenders, heat.present) > 0) {
+    const Lag behind = lag_of(*heat.present, *heat.winner, 0.95);
+    if (behind.low <= 0 && behind.mean < tie_margin) heat.winner = heat.present;
   }
 }
 

@@ -1,7 +1,7 @@
 // The second stage of tuning. The leaders of each shape take their samples in turns, on the same
 // buffers, and those that are clearly slower drop out. The best of several looks better than it is,
 // so once a winner is chosen, the finalists' rounds are forgotten and taken afresh.
-// The present setting stays unless the winner is ahead of it in those.
+// The present setting stays unless those show the winner to be ahead of it.
 #pragma once
 
 #include <map>

@@ -4,7 +4,9 @@
 #include <format>
 #include <numeric>
 
+#include "core/base/units.hpp"
 #include "core/work/selector.hpp"
+#include "engine/measure/skipped_reads.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -19,6 +21,18 @@ constexpr SideNames beside_majority{"most settings", "this one"};
 std::string reason_from(const core::OutputCheck& check) {
   const bool differs = check.match == core::OutputMatch::different;
   return (differs ? "wrong output: " : "its output cannot be checked: ") + check.detail;
+}
+
+/// How many more bytes of the inputs `whole` reads. It is 0 if `part` reads more of any.
+std::uint64_t further_input(const std::vector<Touched>& part, const std::vector<Touched>& whole) {
+  if (part.size() != whole.size()) return 0;
+  std::uint64_t more = 0;
+  for (std::size_t i = 0; i < part.size(); ++i) {
+    if (!part[i].counted || !whole[i].counted || part[i].written + whole[i].written > 0) continue;
+    if (part[i].read > whole[i].read) return 0;
+    more += whole[i].read - part[i].read;
+  }
+  return more;
 }
 
 }  // namespace
@@ -40,6 +54,14 @@ bool Referee::judge(Candidate& candidate, Standing standing) {
     return true;
   }
 
+  const bool ran = sort_in(candidate);
+  look_for_unread_input();
+  return ran;
+}
+
+/// Finds the candidate's output among the known ones, or adds it.
+bool Referee::sort_in(Candidate& candidate) {
+  Measurement& one = *candidate.measurement;
   SideNames names = beside_majority;
   if (oracle_ == Oracle::present) names.expected = "the present setting";
   std::vector<std::size_t> order = by_count();
@@ -106,6 +128,33 @@ void Referee::look_for_gaps(KnownOutput& one, KnownOutput& other) {
   }
 }
 
+const std::vector<Touched>& Referee::touched_by(KnownOutput& output) {
+  if (output.touched) return *output.touched;
+  std::vector<Touched>& touched = output.touched.emplace();
+  if (output.first->has_failed()) return touched;
+  Measurement& one = *output.first->measurement;
+  one.attempt("counting what it reads", [&] {
+    touched = count_reads({one.session, one.timed_plan()}).value_or(Findings()).buffers;
+  });
+  for (Touched& buffer : touched) buffer.read_bits = std::vector<std::uint32_t>();
+  return touched;
+}
+
+/// Settings that drop the same tail of a sum agree, and may outnumber the right ones.
+void Referee::look_for_unread_input() {
+  const auto leading = leading_output();
+  if (is_chosen_ || outputs_.size() < 2 || !leading) return;
+  KnownOutput& leader = outputs_[*leading];
+  for (KnownOutput& other : outputs_) {
+    if (&other == &leader || !leader.unread.empty()) continue;
+    const std::uint64_t more = further_input(touched_by(leader), touched_by(other));
+    if (more == 0) continue;
+    leader.unread = std::format("{} less of the input than {}, whose output differs",
+                                core::format_quantity(static_cast<double>(more), "B"),
+                                core::case_label("", other.first->choice));
+  }
+}
+
 bool Referee::is_loaded(const KnownOutput& output) {
   return output.run && output.device == output.first->measurement->session.current_device();
 }
@@ -150,7 +199,10 @@ std::optional<std::size_t> Referee::right_output() const {
   const auto leading = leading_output();
   if (!leading) return std::nullopt;
   const KnownOutput& output = outputs_[*leading];
-  return output.is_unsteady.value_or(false) || !output.gap.empty() ? std::nullopt : leading;
+  const bool is_in_doubt = output.is_unsteady.value_or(false) || !output.gap.empty() ||
+                           !output.unread.empty() ||
+                           (oracle_ == Oracle::majority && output.count == 1);
+  return is_in_doubt ? std::nullopt : leading;
 }
 
 bool Referee::is_right(const Candidate& candidate) const {
@@ -179,10 +231,16 @@ std::string Referee::doubt() const {
   }
   const std::string advice = "; `expect` the whole output, or name a right setting in `chosen`";
   if (!leading) return "the settings give different outputs, and none is the most common" + advice;
-  return std::format(
-      "{} nothing to {}{}",
-      oracle_ == Oracle::present ? "the kernel as it is written writes" : "most settings write",
-      outputs_[*leading].gap, advice);
+  const KnownOutput& leader = outputs_[*leading];
+  const bool is_present = oracle_ == Oracle::present;
+  const std::string_view who = is_present ? "the kernel as it is written" : "most settings";
+  const std::string_view ending = is_present ? "s" : "";
+  if (!leader.gap.empty()) {
+    return std::format("{} write{} nothing to {}{}", who, ending, leader.gap, advice);
+  }
+  if (!leader.unread.empty())
+    return std::format("{} read{} {}{}", who, ending, leader.unread, advice);
+  return "only one distinct setting ran, so nothing confirms its output" + advice;
 }
 
 bool Referee::needs(const Candidate& candidate) const {

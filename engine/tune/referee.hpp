@@ -1,7 +1,8 @@
 // Decides which settings of a shape give the right output. With `expect` for most of it, those that
 // meet it do. Otherwise the settings are sorted by their outputs, and the right one is the present
 // setting's, or with none, the one that most settings give. Nobody vouches for a majority or for a
-// shader's defaults, so their output does not count if it is only a part of another setting's.
+// shader's defaults, so their output does not count if it is only a part of another setting's, or
+// comes from only a part of what another reads.
 #pragma once
 
 #include <deque>
@@ -47,13 +48,19 @@ class Referee {
     std::size_t device = 0;  ///< See DeviceSession::current_device(). The run ends with its device.
     Coverage coverage;       ///< Empty until it is needed.
     std::string gap;         ///< What it leaves unwritten and another setting writes.
+    std::string unread;      ///< What it leaves unread and another setting reads.
+    std::optional<std::vector<Touched>>
+        touched;                      ///< Counted when it is needed. Empty if it cannot be.
     std::optional<bool> is_unsteady;  ///< Found out when it leads, and another differs from it.
   };
 
   static bool is_loaded(const KnownOutput& output);
   bool load(KnownOutput& output);
   static void unload(KnownOutput& output);
+  bool sort_in(Candidate& candidate);
   bool add_output(Candidate& candidate);
+  static const std::vector<Touched>& touched_by(KnownOutput& output);
+  void look_for_unread_input();
   void look_for_gaps(KnownOutput& one, KnownOutput& other);
   std::vector<std::size_t> by_count() const;
   std::optional<std::size_t> leading_output() const;

@@ -56,7 +56,7 @@ SettingSpace::SettingSpace(const core::Work& work, core::Case shape, const Shade
   });
   if (suited != chosen.end()) {
     present_ = suited->choice;
-    borrows_present_ = suited != chosen.begin() && suited->params.empty();
+    borrows_present_ = suited->overall;
   }
   std::erase_if(present_, [&](const auto& entry) { return !values_.contains(entry.first); });
   core::Sweep unset = values_;

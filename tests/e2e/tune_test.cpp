@@ -62,6 +62,22 @@ void main() {
 }
 )";
 
+/// Reduces rows of 20,000 numbers, and drops the tail that STEP does not divide.
+std::string rows_of(const std::string& step) {
+  return R"(#version 450
+layout(binding = 0) readonly buffer A { float a[]; };
+layout(binding = 1) writeonly buffer B { float b[]; };
+void main() {
+  const uint start = gl_WorkGroupID.x * 20000;
+  float m = 0;
+  for (uint at = start; at + STEP <= start + 20000; at += STEP) {
+    for (uint k = at; k < at + STEP; ++k) )" +
+         step + R"(
+  }
+  b[gl_WorkGroupID.x] = m;
+})";
+}
+
 constexpr std::string_view sizes =
     R"("shader": "k.comp", "groups": 64, "buffers": {"a": {"count": 4096, "fill": "i"}, "b": {"count": 4096}})";
 
@@ -172,7 +188,8 @@ TEST_CASE_FIXTURE(Tuner, "an expectation of a few numbers does not vouch for the
 
 TEST_CASE_FIXTURE(Tuner, "the winner of other shapes is no reference for a new one") {
   describe(R"("params": {"n": 2}, "work": {"B": "n"}, "tune": {"WAY": [1, 2, 6]},
-              "chosen": [{"params": {"n": 1}, "choice": {"WAY": 2}}, {"choice": {"WAY": 2}}])");
+              "chosen": [{"params": {"n": 1}, "choice": {"WAY": 2}}, 
+                         {"choice": {"WAY": 2}, "overall": true}])");
   const core::Tuning tuning = tune().tuning.at(0);
   CHECK(tuning.checked_against == core::Oracle::majority);
   CHECK(contains(entry_of(tuning, way(2)).reason, "wrong output"));
@@ -190,6 +207,50 @@ TEST_CASE_FIXTURE(Tuner, "each shape has a winner, and one setting is best for a
     CHECK(shape.overall_loss == 0);
   }
   CHECK(job.tuning[1].params == Params{{"n", 64}});
+  CHECK(contains(saved(), R"({"choice":{"WAY":1},"overall":true})"));
+}
+
+TEST_CASE_FIXTURE(Tuner,
+                  "the author's setting for all shapes outlasts --write, as their reference") {
+  write("k.json", R"({"shader": "k.comp", "params": {"n": [16, 64]}, "groups": "n",
+                      "tune": {"WAY": [1, 6]}, "chosen": [{"choice": {"WAY": 6}}]})");
+  tune({"--write"});
+  CHECK(contains(saved(), R"({"params":{"n":64},"choice":{"WAY":1}})"));
+  const core::Tuning tuning = tune({"--sweep", "n=8"}).tuning.at(0);
+  CHECK(tuning.present == way(6));
+  CHECK(tuning.checked_against == core::Oracle::present);
+}
+
+TEST_CASE_FIXTURE(Tuner, "a setting that skips input does not win where the data hides that") {
+  write("k.comp", rows_of("m = max(m, a[k]);"));
+  write("k.json", R"({"shader": "k.comp", "groups": 2, "tune": {"STEP": [16, 32, 7000]},
+                      "chosen": {"choice": {"STEP": 16}}})");
+  const core::Tuning tuning = tune().tuning.at(0);
+  CHECK(entry_of(tuning, {{"STEP", 32}}).status == Status::ok);
+  CHECK(contains(entry_of(tuning, {{"STEP", 7000}}).reason, "reads other parts of a"));
+}
+
+TEST_CASE_FIXTURE(Tuner, "settings that drop the same tail do not outvote the right one") {
+  write("k.comp", rows_of("m += a[k];"));
+  write("k.json", R"({"shader": "k.comp", "groups": 2, "tune": {"STEP": [16, 3000, 6000, 9000]},
+                      "buffers": {"a": {"count": 40000, "fill": "i % 7"}}})");
+  const core::Tuning tuning = tune({}, 1).tuning.at(0);
+  CHECK_FALSE(tuning.winner);
+  CHECK(contains(tuning.reason, "most settings read 16.00 kB less of the input than {STEP=16}"));
+}
+
+TEST_CASE_FIXTURE(Tuner, "a winner whose value has left `tune` is pointed out") {
+  describe(R"("tune": {"WAY": [6, 7]}, "chosen": {"choice": {"WAY": 1}})");
+  CHECK(contains(vkdyno({"tune", "k.json", "--rounds", "2"}).err, "WAY=1 wins from `chosen`"));
+  CHECK(
+      !contains(vkdyno({"tune", "k.json", "--rounds", "2", "--choose", "WAY=6"}).err, "wins from"));
+}
+
+TEST_CASE_FIXTURE(Tuner, "one setting alone is no majority") {
+  describe(R"("tune": {"WAY": [1, 2, 6]}, "work": {"B": "WAY"})");
+  const core::Tuning tuning = tune({"--max-settings", "1"}, 1).tuning.at(0);
+  CHECK_FALSE(tuning.winner);
+  CHECK(contains(tuning.reason, "nothing confirms its output"));
 }
 
 TEST_CASE_FIXTURE(Tuner,
@@ -255,9 +316,11 @@ TEST_CASE_FIXTURE(Tuner, "an output with holes is not right, though it is the de
               "spec": {"WIDTH": "WIDTH", "ORDER": "ORDER"}, "work": {"B": "WIDTH"})");
   CHECK(contains(tune({}, 1).tuning.at(0).reason, "most settings write nothing to 2048 numbers"));
 
-  // Holes in another setting's output, or more numbers that are wrong, cast no doubt.
-  describe(
-      R"("tune": {"WIDTH": [16, 32, 64]}, "spec": {"WIDTH": "WIDTH", "SHIFT": "WIDTH == 64"})");
+  describe(R"("tune": {"WIDTH": [32, 64]}, "spec": {"WIDTH": "WIDTH", "SHIFT": "WIDTH == 64"})");
+  CHECK(contains(tune({}, 1).tuning.at(0).reason, "as it is written reads 8.192 kB less"));
+
+  // Holes in another setting's output cast no doubt.
+  describe(R"("tune": {"WIDTH": [16, 32]}, "spec": {"WIDTH": "WIDTH"})");
   const core::Tuning tuning = tune().tuning.at(0);
   CHECK(tuning.winner == Params{{"WIDTH", 32}});
   CHECK(tuning.ranking.front().same_as == Params());

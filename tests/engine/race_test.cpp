@@ -17,8 +17,10 @@ class Race {
  public:
   /// The place of the winner. Each stage has its own times, and the last ones hold from then on.
   std::ptrdiff_t winner_after(const std::vector<Times>& stages) {
+    all_.clear();
     for (std::size_t i = 0; i < Times().size(); ++i) {
       all_.push_back(&settings_.emplace_back(task_, session_));
+      all_.back()->record.common.resolution = resolution;
     }
     std::array heats{engine::Heat{all_, {all_.back()}, all_.back()}};
     engine::RacePolicy policy(heats, 5);
@@ -34,6 +36,7 @@ class Race {
   }
 
   std::size_t finals = 0;
+  double resolution = 0;
 
  private:
   std::ptrdiff_t place_of(const engine::Measurement* one) const {
@@ -57,6 +60,13 @@ TEST_CASE_FIXTURE(Race, "the leader is measured afresh, and wins") {
 TEST_CASE_FIXTURE(Race, "the present setting stays if the final shows it to be faster") {
   CHECK(winner_after({{1, 1.005, 1.2}, {1, 1.005, 0.998}}) == 2);
   CHECK(finals == 1);
+}
+
+TEST_CASE_FIXTURE(Race, "the present setting stays unless the final shows it to be behind") {
+  CHECK(winner_after({{1, 1.2, 1.2}, {1, 1.2, 1.005}}) == 0);
+  finals = 0;
+  resolution = 0.02;
+  CHECK(winner_after({{1, 1.2, 1.2}, {1, 1.2, 1.005}}) == 2);
 }
 
 TEST_CASE_FIXTURE(Race, "a finalist that is well ahead wins, on rounds that did not choose it") {
