@@ -90,6 +90,8 @@ void describe(Codec& codec, BufferSpec& buffer) {
   codec.sparse("addresses", buffer.addresses,
                "Device addresses that it holds, by byte offset: `&BUFFER` or `&BUFFER + BYTES`.");
   codec.optional("written", buffer.written, "How many of its bytes the kernel must write.");
+  codec.sparse("scratch", buffer.scratch,
+               "It only passes values between steps, and is not compared.");
   codec.check(!buffer.count || !buffer.bytes, "bytes", "cannot go with `count`");
 }
 

@@ -53,6 +53,7 @@ struct BufferSpec : Contents {
   std::optional<Amount> bytes;
   std::map<std::string, std::string> addresses;  ///< By the byte offset at which they are held.
   std::optional<Amount> written;
+  bool scratch = false;
 
   bool operator==(const BufferSpec&) const = default;
 };

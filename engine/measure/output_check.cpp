@@ -165,6 +165,17 @@ core::OutputCheck or_unequal(core::OutputCheck check, std::string writes) {
   return {OutputMatch::different, std::move(writes)};
 }
 
+/// Whether all that differs may be scratch, beside an output that is equal.
+bool differs_only_between_steps(const Measurement& expected, const Compared& found) {
+  const std::vector<Mismatch>& mismatches = found.numbers.mismatches;
+  const auto is_differing_scratch = [&](const RangePair& pair) {
+    return may_be_scratch(expected, pair.first) &&
+           std::ranges::count(mismatches, pair.first.name, &Mismatch::buffer) > 0;
+  };
+  return !mismatches.empty() && mismatches.size() < found.ranges.pairs.size() &&
+         std::ranges::count_if(found.ranges.pairs, is_differing_scratch) == std::ssize(mismatches);
+}
+
 core::OutputCheck conclude(const Measurement& expected, const Measurement& actual,
                            const SideNames& names, const Compared& found,
                            const Names& unsteady = {}) {
@@ -178,6 +189,9 @@ core::OutputCheck conclude(const Measurement& expected, const Measurement& actua
       have_different_inputs(expected.timed_plan(), actual.timed_plan())) {
     return {OutputMatch::unchecked, describe_inputs(expected, actual)};
   }
+  if (check.match == OutputMatch::different && differs_only_between_steps(expected, found)) {
+    check.detail += " (if it only passes values between steps, give it `\"scratch\": true`)";
+  }
   return check;
 }
 
@@ -189,8 +203,8 @@ core::OutputCheck or_skipping(core::OutputCheck check, PlacedPlan expected, Plac
   const auto skipped = find_skipped_reads(expected, actual, outputs, tolerance);
   if (!skipped) return check;
   return {OutputMatch::different,
-          std::format("{} reads other parts of {} than {}, and with outliers there, {}",
-                      names.actual, skipped->input, names.expected,
+          std::format("{} and {} do not read the same, and with outliers in {}, {}", names.expected,
+                      names.actual, skipped->input,
                       describe_mismatch(skipped->mismatch, names.expected, names.actual))};
 }
 
@@ -222,7 +236,8 @@ std::optional<core::OutputCheck> check_on_data_of(const ReferenceRun& reference,
   Gpu& gpu = head.session.gpu();
   std::optional<core::OutputCheck> check;
   for (const GpuCommands& timed : moved->timed) {
-    CheckedRun run(gpu, moved->workload, {data.set_up, data.reset, timed}, false);
+    CheckedRun run(gpu, moved->workload, {data.set_up, data.reset, timed},
+                   {false, data.checks.counting.least_unit});
     std::vector<OutputPair> pairs;
     for (const auto& pair : found.ranges.pairs) {
       pairs.push_back({{&reference.one->session.gpu(), reference.loaded.id, pair.first},

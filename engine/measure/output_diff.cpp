@@ -88,13 +88,12 @@ float typical_size(Exponents exponents) {
   return 0;
 }
 
-std::string number_at(const LoadedOutput& output, std::uint64_t element, NumberField field) {
+long double number_at(const LoadedOutput& output, std::uint64_t element, NumberField field) {
   const WrittenRange& written = output.written;
   const std::uint64_t offset = written.range.offset + element * written.stride + field.offset;
   const Bytes bytes =
       output.gpu->read(output.workload, {{written.range.buffer, offset, size_of(field.type)}});
-  const int digits = is_float(field.type) && size_of(field.type) < 8 ? 7 : 20;
-  return std::format("{:.{}g}", get_number(field.type, bytes.data()), digits);
+  return get_number(field.type, bytes.data());
 }
 
 }  // namespace
@@ -252,8 +251,12 @@ Mismatch OutputDiff::mismatch_in(std::size_t pair, const std::vector<Tally>& tal
   }
   const std::uint64_t element = mismatch.first / fields.size();
   const NumberField field = fields[mismatch.first % fields.size()];
-  mismatch.expected = number_at(expected, element, field);
-  mismatch.actual = number_at(actual, element, field);
+  const long double first = number_at(expected, element, field);
+  const long double second = number_at(actual, element, field);
+  const int digits = is_float(field.type) && size_of(field.type) < 8 ? 7 : 20;
+  mismatch.expected = std::format("{:.{}g}", first, digits);
+  mismatch.actual = std::format("{:.{}g}", second, digits);
+  mismatch.is_finite = std::isfinite(first) && std::isfinite(second);
   return mismatch;
 }
 

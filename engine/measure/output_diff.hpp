@@ -36,7 +36,8 @@ struct Mismatch {
   std::uint64_t first = 0;  ///< Counts numbers, and not elements.
   std::string expected;
   std::string actual;
-  double largest = 0;  ///< The largest difference between two of its finite numbers.
+  double largest = 0;     ///< The largest difference between two of its finite numbers.
+  bool is_finite = true;  ///< Both of the first numbers are.
 };
 
 /// "y differs in 3 of 64 numbers (4.69%), first at y[7]: 1 in the base, 2 in the head"

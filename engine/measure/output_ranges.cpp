@@ -33,7 +33,9 @@ std::vector<WrittenRange> ranges_of(const Measurement& one) {
   std::vector<WrittenRange> ranges = one.timed_plan().checks.written;
   const GpuCommands timed = one.timed_plan().timed({});
   std::erase_if(ranges, [&](const WrittenRange& written) {
-    return written.range.size == 0 || written.fields.empty() || sizes_a_step(timed, written.range);
+    return written.range.size == 0 || written.fields.empty() ||
+           one.timed_plan().checks.scratch.contains(written.range.buffer) ||
+           sizes_a_step(timed, written.range);
   });
   return ranges;
 }
@@ -70,12 +72,6 @@ auto dispatches_of(const Measurement& one) {
     all.emplace_back(dispatch.groups, dispatch.push);
   }
   return all;
-}
-
-/// One step may write such a buffer only for the next to read.
-bool may_be_scratch(const Measurement& one, const WrittenRange& written) {
-  const core::BufferUse* use = use_of(one, written);
-  return (use == nullptr || use->read > 0) && dispatches_of(one).size() > 1;
 }
 
 /// The bytes are read as the expected numbers, since a side may store them as vectors or packed
@@ -164,6 +160,11 @@ struct Matcher {
 };
 
 }  // namespace
+
+bool may_be_scratch(const Measurement& one, const WrittenRange& written) {
+  const core::BufferUse* use = use_of(one, written);
+  return (use == nullptr || use->read > 0) && dispatches_of(one).size() > 1;
+}
 
 Correspondence correspond(const Measurement& expected, const Measurement& actual,
                           const SideNames& names) {

@@ -31,6 +31,9 @@ struct Correspondence {
   std::vector<std::string> added;  ///< Those that only `actual` writes.
 };
 
+/// One step may write such a buffer only for the next to read.
+bool may_be_scratch(const Measurement& one, const WrittenRange& written);
+
 /// Both cases have been rehearsed. Ranges match by name, and the rest in order if both have as many
 /// left.
 Correspondence correspond(const Measurement& expected, const Measurement& actual,

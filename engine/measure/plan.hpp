@@ -13,6 +13,7 @@
 #include "engine/gpu/gpu.hpp"
 #include "engine/measure/metric.hpp"
 #include "engine/measure/output.hpp"
+#include "engine/safety/counting.hpp"
 
 namespace vkdyno::engine {
 
@@ -77,8 +78,9 @@ struct Checks {
   std::vector<WrittenRange> written;
   /// Inputs with default or random contents, in whose place any other numbers would do.
   std::vector<WrittenRange> generated;
-  /// Whether the checked copy finds out how much of each input is read. That is most of its cost.
-  bool counts_inputs = true;
+  /// Written buffers that only pass values between steps. They are not compared.
+  std::set<std::uint32_t> scratch;
+  Counting counting;
   std::uint64_t counted_unit = 0;  ///< See Findings::unit.
   /// Buffers whose first contents no shader reads, and no check after the first round.
   std::set<std::uint32_t> unread;

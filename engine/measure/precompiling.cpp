@@ -24,7 +24,7 @@ bool binds_only_buffers(const Program& program) {
 std::vector<Program> programs_of(const Planned& planned) try {
   const Workload& workload = planned.plan->workload;
   std::vector<Program> programs;
-  if (planned.own) programs = checked_programs(workload, planned.plan->checks.counts_inputs);
+  if (planned.own) programs = checked_programs(workload, planned.plan->checks.counting);
   programs.insert(programs.end(), workload.programs.begin(), workload.programs.end());
   return programs;
 } catch (const core::Error&) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/measure/outliers.hpp"
 #include "engine/safety/checked_run.hpp"
 #include "engine/safety/dispatch_ramp.hpp"
-#include "engine/spirv/layout.hpp"
 
 namespace vkdyno::engine {
 namespace {
@@ -19,7 +19,8 @@ struct Probe {
 Probe run_checked(PlacedPlan placed) {
   const TimedPlan& plan = placed.plan;
   Gpu& gpu = placed.session.gpu();
-  CheckedRun run(gpu, plan.workload, {plan.set_up, plan.reset, plan.timed({})});
+  CheckedRun run(gpu, plan.workload, {plan.set_up, plan.reset, plan.timed({})},
+                 {true, plan.checks.counting.least_unit});
   run.loops().start_near(plan.checks.loop_limit, gpu.info());
   Findings found;
   try {
@@ -48,52 +49,27 @@ const WrittenRange* counterpart_of(const WrittenRange& input, const TimedPlan& o
   return fits ? &*found : nullptr;
 }
 
-/// An even sample of the input's numbers that `is_wanted` accepts by their offsets.
-std::vector<Leaf> sample_of(const WrittenRange& input, std::uint64_t end, std::uint64_t unit,
-                            core::FunctionRef<bool(std::uint64_t)> is_wanted) {
-  constexpr std::size_t most = 64;
-  std::vector<Leaf> sample;
-  std::uint64_t seen = 0;
-  std::uint64_t every = 1;
-  const std::uint64_t step = std::max<std::uint64_t>(unit / input.stride, 1) * input.stride;
-  for (std::uint64_t element = input.range.offset; element < end; element += step) {
-    for (const auto& [offset, type] : input.fields) {
-      const std::uint64_t at = element + offset;
-      if (at + size_of(type) > end || !is_wanted(at) || seen++ % every != 0) continue;
-      sample.push_back({at, type});
-      if (sample.size() < most) continue;
-      for (std::size_t i = 0; i < most / 2; ++i) sample[i] = sample[2 * i];
-      sample.resize(most / 2);
-      every *= 2;
-    }
+/// The start of each generated input, before the kernel runs.
+std::vector<Bytes> first_bytes_of(PlacedPlan placed) {
+  constexpr std::uint64_t most = 1U << 14U;
+  const TimedPlan& plan = placed.plan;
+  Gpu& gpu = placed.session.gpu();
+  const WorkloadId id =
+      gpu.load({.buffers = plan.workload.buffers, .images = plan.workload.images});
+  gpu.submit({{id, plan.set_up}, {id, plan.reset}});
+  std::vector<Bytes> all;
+  for (const WrittenRange& input : plan.checks.generated) {
+    const auto [buffer, offset, size] = input.range;
+    all.push_back(gpu.read(id, {{buffer, offset, std::min(size, most)}}));
   }
-  return sample;
+  gpu.unload(id);
+  return all;
 }
 
-enum class Outlier { high, low };
-
-/// The square of a float stays finite in 16 bits, and integers stay small, since they may be
-/// counts.
-long double value_of(Outlier outlier, core::NumberType type) {
-  if (is_float(type)) return outlier == Outlier::high ? 128 : -128;
-  return outlier == Outlier::high ? 255 : 0;
-}
-
-TimedPlan with_outliers(TimedPlan plan, const Range& input, std::span<const Leaf> numbers,
-                        Outlier outlier) {
-  constexpr std::uint64_t widest = 8;
-  const auto source = static_cast<std::uint32_t>(plan.workload.buffers.size());
-  Bytes values(numbers.size() * widest, '\0');
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    const std::uint64_t offset = numbers[i].offset;
-    const core::NumberType type = numbers[i].type;
-    const std::uint64_t size = size_of(type);
-    if (offset + size > input.offset + input.size) continue;
-    put_number(type, value_of(outlier, type), &values[i * widest]);
-    plan.reset.emplace_back(Copy{{source, i * widest, size}, {input.buffer, offset, size}});
-  }
-  plan.workload.buffers.push_back({.size = values.size(), .data = values});
-  return plan;
+/// Whether a step reads some, and not all, of what another wrote.
+bool drops_partial_results(const auto& buffers) {
+  return std::ranges::any_of(
+      buffers, [](const auto& buffer) { return buffer.read > 0 && buffer.read < buffer.written; });
 }
 
 std::vector<Mismatch> mismatches_between(PlacedPlan expected, PlacedPlan actual,
@@ -111,6 +87,8 @@ std::vector<Mismatch> mismatches_between(PlacedPlan expected, PlacedPlan actual,
     diff.find_typical_sizes(OutputDiff::Among::all);
     mismatches = diff.finish().mismatches;
   }
+  // A side that masks what it has read may rightly fail to mask the NaN that an outlier gives.
+  std::erase_if(mismatches, [](const Mismatch& one) { return !one.is_finite; });
   expected.session.gpu().unload(first.id);
   actual.session.gpu().unload(second.id);
   return mismatches;
@@ -128,15 +106,22 @@ std::int64_t generated_bytes_read(const Measurement& one) {
 
 }  // namespace
 
-bool may_hide_skipped_reads(const TimedPlan& plan) {
+void count_what_may_be_skipped(Checks& checks) {
   // The extremes of shorter rows differ by more than the tolerances.
   constexpr std::uint64_t long_row = 64;
-  const auto bytes_in = [](const std::vector<WrittenRange>& ranges) {
-    std::uint64_t bytes = 0;
-    for (const WrittenRange& one : ranges) bytes += one.range.size;
-    return bytes;
-  };
-  return bytes_in(plan.checks.generated) > long_row * bytes_in(plan.checks.written);
+  std::uint64_t output = 0;
+  for (const WrittenRange& one : checks.written) {
+    if (!checks.scratch.contains(one.range.buffer)) output += one.range.size;
+  }
+  std::uint64_t input = 0;
+  Counting counting;
+  for (const WrittenRange& one : checks.generated) {
+    input += one.range.size;
+    for (const NumberField& field : one.fields) {
+      counting.least_unit = std::min(counting.least_unit, size_of(field.type));
+    }
+  }
+  if (input > long_row * output) checks.counting = counting;
 }
 
 std::optional<Findings> count_reads(PlacedPlan placed) {
@@ -146,7 +131,9 @@ std::optional<Findings> count_reads(PlacedPlan placed) {
 }
 
 bool read_unequally(const Measurement& one, const Measurement& other) {
-  return generated_bytes_read(one) != generated_bytes_read(other);
+  return generated_bytes_read(one) != generated_bytes_read(other) ||
+         drops_partial_results(one.record.common.buffers) !=
+             drops_partial_results(other.record.common.buffers);
 }
 
 std::optional<SkippedReads> find_skipped_reads(PlacedPlan expected, PlacedPlan actual,
@@ -156,23 +143,30 @@ std::optional<SkippedReads> find_skipped_reads(PlacedPlan expected, PlacedPlan a
   const auto first = count_reads(expected);
   const auto second = first ? count_reads(actual) : std::nullopt;
   if (!first || !second) return std::nullopt;
-  for (const WrittenRange& input : expected.plan.checks.generated) {
+  // Which numbers of the input went into the dropped results is not known, so any will do.
+  const bool one_drops =
+      drops_partial_results(first->buffers) != drops_partial_results(second->buffers);
+  const std::vector<Bytes> first_bytes = first_bytes_of(expected);
+  for (std::size_t i = 0; i < first_bytes.size(); ++i) {
+    const WrittenRange& input = expected.plan.checks.generated[i];
     const WrittenRange* other = counterpart_of(input, expected.plan, actual.plan);
     if (other == nullptr || !first->buffers.at(input.range.buffer).counted ||
         !second->buffers.at(other->range.buffer).counted) {
       continue;
     }
-    const auto only_one_reads = [&](std::uint64_t offset) {
-      return first->was_read(input.range.buffer, offset) !=
-             second->was_read(other->range.buffer, offset);
+    const auto is_in_question = [&](std::uint64_t offset) {
+      const bool by_expected = first->was_read(input.range.buffer, offset);
+      return by_expected != second->was_read(other->range.buffer, offset) ||
+             (one_drops && by_expected);
     };
-    const std::vector<Leaf> numbers =
-        sample_of(input, input.range.offset + std::max(input.range.size, other->range.size),
-                  std::min(first->unit, second->unit), only_one_reads);
-    if (numbers.empty()) continue;
-    for (const Outlier outlier : {Outlier::high, Outlier::low}) {
-      const TimedPlan one = with_outliers(expected.plan, input.range, numbers, outlier);
-      const TimedPlan two = with_outliers(actual.plan, other->range, numbers, outlier);
+    WrittenRange both = input;
+    both.range.size = std::max(input.range.size, other->range.size);
+    const auto places = sample_of(both, std::min(first->unit, second->unit), is_in_question);
+    if (places.empty()) continue;
+    for (const Extreme extreme : {Extreme::high, Extreme::low}) {
+      const std::vector<Outlier> outliers = outliers_at(places, input, first_bytes[i], extreme);
+      const TimedPlan one = with_outliers(expected.plan, input.range, outliers);
+      const TimedPlan two = with_outliers(actual.plan, other->range, outliers);
       const auto mismatches =
           mismatches_between({expected.session, one}, {actual.session, two}, outputs, tolerance);
       if (!mismatches.empty()) return SkippedReads{input.name, mismatches[0]};

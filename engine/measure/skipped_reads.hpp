@@ -17,13 +17,14 @@ struct PlacedPlan {
   const TimedPlan& plan;
 };
 
-/// Whether it reduces much generated input to little output.
-bool may_hide_skipped_reads(const TimedPlan& plan);
+/// Where a kernel reduces much generated input to little output, has each number of it counted.
+void count_what_may_be_skipped(Checks& checks);
 
 /// Runs a checked copy that counts its inputs. Empty where that would take too long, or strays.
 std::optional<Findings> count_reads(PlacedPlan placed);
 
-/// By their rehearsals, whether the two read different amounts of their generated inputs.
+/// By their rehearsals, whether the two read different amounts of their generated inputs, or
+/// just one leaves a part of its scratch unread.
 bool read_unequally(const Measurement& one, const Measurement& other);
 
 struct SkippedReads {

@@ -92,9 +92,10 @@ std::string Overrun::text() const {
   return std::format("{} goes out of bounds: {}", shader, how);
 }
 
-CheckedCopy::CheckedCopy(Workload original, const GpuCommands& commands, bool counts_inputs)
+CheckedCopy::CheckedCopy(Workload original, const GpuCommands& commands, Counting counting)
     : workload_(std::move(original)),
       report_(static_cast<std::uint32_t>(workload_.buffers.size())),
+      shift_(static_cast<std::uint32_t>(std::countr_zero(counting.least_unit))),
       words_(report::header_words) {
   std::uint64_t total = 0;
   for (const Buffer& buffer : workload_.buffers) {
@@ -103,7 +104,7 @@ CheckedCopy::CheckedCopy(Workload original, const GpuCommands& commands, bool co
   }
   while ((total >> shift_) / 4 > max_bitmap_bytes) ++shift_;
   workload_.buffers.emplace_back();
-  for (std::uint32_t i = 0; i < workload_.programs.size(); ++i) instrument(i, counts_inputs);
+  for (std::uint32_t i = 0; i < workload_.programs.size(); ++i) instrument(i, counting.inputs);
   add_address_records(commands);
   add_report();
 }
@@ -288,8 +289,8 @@ Findings CheckedCopy::findings(core::FunctionRef<Bytes(const Range&)> read) cons
   return found;
 }
 
-std::vector<Program> checked_programs(const Workload& workload, bool counts_inputs) {
-  return CheckedCopy(workload, {}, counts_inputs).workload().programs;
+std::vector<Program> checked_programs(const Workload& workload, Counting counting) {
+  return CheckedCopy(workload, {}, counting).workload().programs;
 }
 
 }  // namespace vkdyno::engine

@@ -8,6 +8,7 @@
 
 #include "core/base/function_ref.hpp"
 #include "engine/safety/access_checks.hpp"
+#include "engine/safety/counting.hpp"
 #include "engine/safety/loop_limits.hpp"
 #include "engine/spirv/interface.hpp"
 
@@ -25,8 +26,8 @@ struct Overrun {
   std::string text() const;
 };
 
-/// The bytes of a buffer that were touched at least once, in units of four bytes. Where the buffers
-/// are larger than 128 MiB together, the units are larger too.
+/// The bytes of a buffer that were touched at least once, in the units of Counting. Where the
+/// buffers are very large together, the units are larger too.
 struct Touched {
   std::uint64_t read = 0;
   std::uint64_t written = 0;
@@ -54,8 +55,7 @@ struct Findings {
 class CheckedCopy {
  public:
   /// The commands tell which buffers device addresses reach. The code does not depend on them.
-  /// Without `counts_inputs`, buffers that a program only reads are checked but not `counted`.
-  CheckedCopy(Workload original, const GpuCommands& commands, bool counts_inputs = true);
+  CheckedCopy(Workload original, const GpuCommands& commands, Counting counting = {});
 
   const Workload& workload() const { return workload_; }
   LoopLimits& loops() { return loops_; }
@@ -92,7 +92,7 @@ class CheckedCopy {
 
   Workload workload_;
   std::uint32_t report_;  ///< The index of its buffer.
-  std::uint32_t shift_ = 2;
+  std::uint32_t shift_;
   std::vector<std::uint32_t> words_;  ///< The report up to the bitmaps.
   std::map<std::uint32_t, Range> records_;
   std::vector<Bitmaps> bitmaps_;
@@ -102,6 +102,6 @@ class CheckedCopy {
 };
 
 /// The programs that a checked run of the workload loads, so that they can be built ahead.
-std::vector<Program> checked_programs(const Workload& workload, bool counts_inputs = true);
+std::vector<Program> checked_programs(const Workload& workload, Counting counting = {});
 
 }  // namespace vkdyno::engine

@@ -11,10 +11,10 @@
 
 namespace vkdyno::engine {
 
-CheckedRun::CheckedRun(Gpu& gpu, const Workload& workload, RunCommands commands, bool counts_inputs)
+CheckedRun::CheckedRun(Gpu& gpu, const Workload& workload, RunCommands commands, Counting counting)
     : gpu_(gpu),
       commands_(std::move(commands)),
-      copy_(workload, commands_.timed, counts_inputs),
+      copy_(workload, commands_.timed, counting),
       id_(gpu.load(copy_.workload())) {
   gpu_.submit({{id_, copy_.clearing()},
                {id_, copy_.loops().setting()},

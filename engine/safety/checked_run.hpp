@@ -16,7 +16,7 @@ struct RunCommands {
 class CheckedRun {
  public:
   /// Loads the copy, and gives its buffers their first contents. See CheckedCopy.
-  CheckedRun(Gpu& gpu, const Workload& workload, RunCommands commands, bool counts_inputs = true);
+  CheckedRun(Gpu& gpu, const Workload& workload, RunCommands commands, Counting counting = {});
 
   /// The original's commands and ranges hold for it.
   WorkloadId id() const { return id_; }

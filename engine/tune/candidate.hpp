@@ -23,7 +23,7 @@ struct Candidate {
   Candidate* same_as = nullptr;  ///< The one with the same code, which stands in for it.
 
   std::optional<std::size_t> output;  ///< Which of the different outputs it gave; see Referee.
-  std::map<std::size_t, std::string> differences;  ///< From the others, by their numbers.
+  std::map<std::size_t, core::OutputCheck> differences;  ///< From the others, by their numbers.
 
   /// The one that was run.
   Candidate& original() { return same_as != nullptr ? *same_as : *this; }

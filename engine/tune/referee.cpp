@@ -18,8 +18,8 @@ constexpr std::size_t most_compared = 6;
 
 constexpr SideNames beside_majority{"most settings", "this one"};
 
-std::string reason_from(const core::OutputCheck& check) {
-  const bool differs = check.match == core::OutputMatch::different;
+std::string reason_from(const core::OutputCheck& check, bool other_is_right) {
+  const bool differs = other_is_right && check.match == core::OutputMatch::different;
   return (differs ? "wrong output: " : "its output cannot be checked: ") + check.detail;
 }
 
@@ -76,7 +76,7 @@ bool Referee::sort_in(Candidate& candidate) {
       ++known.count;
       return true;
     }
-    candidate.differences[index] = reason_from(*check);
+    candidate.differences[index] = *check;
     if (check->match == core::OutputMatch::different && index == order[0] && !known.is_unsteady) {
       known.is_unsteady = differs_from_itself(*known.run, spec_.output_tolerance, random_);
     }
@@ -101,7 +101,7 @@ bool Referee::add_output(Candidate& candidate) {
     if (oracle_ != Oracle::majority || !is_loaded(known) || !is_loaded(added)) continue;
     if (const auto check = compare_with(added.run.value(), *known.first->measurement,
                                         beside_majority, spec_.output_tolerance, random_)) {
-      known.first->differences[outputs_.size()] = reason_from(*check);
+      known.first->differences[outputs_.size()] = *check;
     }
   }
   if (const auto order = by_count(); order.size() >= most_compared) {
@@ -147,6 +147,9 @@ void Referee::look_for_unread_input() {
   KnownOutput& leader = outputs_[*leading];
   for (KnownOutput& other : outputs_) {
     if (&other == &leader || !leader.unread.empty()) continue;
+    if (oracle_ == Oracle::present && other.count > leader.count) {
+      other.reads_less = further_input(touched_by(other), touched_by(leader)) > 0;
+    }
     const std::uint64_t more = further_input(touched_by(leader), touched_by(other));
     if (more == 0) continue;
     leader.unread = std::format("{} less of the input than {}, whose output differs",
@@ -195,12 +198,21 @@ std::optional<std::size_t> Referee::leading_output() const {
   return order[0];
 }
 
+/// An output that more settings give than give the defaults', and that has no fault in sight.
+const Referee::KnownOutput* Referee::rival_of_defaults() const {
+  if (oracle_ != Oracle::present) return nullptr;
+  const auto rival = std::ranges::find_if(outputs_, [&](const KnownOutput& one) {
+    return one.count > outputs_[0].count && one.gap.empty() && !one.reads_less;
+  });
+  return rival == outputs_.end() ? nullptr : &*rival;
+}
+
 std::optional<std::size_t> Referee::right_output() const {
   const auto leading = leading_output();
   if (!leading) return std::nullopt;
   const KnownOutput& output = outputs_[*leading];
   const bool is_in_doubt = output.is_unsteady.value_or(false) || !output.gap.empty() ||
-                           !output.unread.empty() ||
+                           !output.unread.empty() || rival_of_defaults() != nullptr ||
                            (oracle_ == Oracle::majority && output.count == 1);
   return is_in_doubt ? std::nullopt : leading;
 }
@@ -212,12 +224,15 @@ bool Referee::is_right(const Candidate& candidate) const {
 
 std::string Referee::why_wrong(const Candidate& candidate) const {
   const auto right = right_output();
-  if (!right) return "its output cannot be checked";
   // The first to give an output stands for those that gave it before the right one was known.
   const Candidate* first = candidate.output ? outputs_[*candidate.output].first : &candidate;
+  const auto leading = leading_output();
   for (const Candidate* one : {&candidate, first}) {
-    if (one->differences.contains(*right)) return one->differences.at(*right);
+    if (leading && one->differences.contains(*leading)) {
+      return reason_from(one->differences.at(*leading), right.has_value());
+    }
   }
+  if (!right) return "its output cannot be checked";
   return "wrong output: it differs from that of most settings";
 }
 
@@ -240,6 +255,10 @@ std::string Referee::doubt() const {
   }
   if (!leader.unread.empty())
     return std::format("{} read{} {}{}", who, ending, leader.unread, advice);
+  if (const KnownOutput* rival = rival_of_defaults()) {
+    return std::format("{} settings, such as {}, agree on another output than that of {}{}",
+                       rival->count, core::case_label("", rival->first->choice), who, advice);
+  }
   return "only one distinct setting ran, so nothing confirms its output" + advice;
 }
 

@@ -2,7 +2,7 @@
 // meet it do. Otherwise the settings are sorted by their outputs, and the right one is the present
 // setting's, or with none, the one that most settings give. Nobody vouches for a majority or for a
 // shader's defaults, so their output does not count if it is only a part of another setting's, or
-// comes from only a part of what another reads.
+// comes from only a part of what another reads. Nor do defaults count that are outvoted.
 #pragma once
 
 #include <deque>
@@ -51,6 +51,7 @@ class Referee {
     std::string unread;      ///< What it leaves unread and another setting reads.
     std::optional<std::vector<Touched>>
         touched;                      ///< Counted when it is needed. Empty if it cannot be.
+    bool reads_less = false;          ///< Than the present setting.
     std::optional<bool> is_unsteady;  ///< Found out when it leads, and another differs from it.
   };
 
@@ -64,6 +65,7 @@ class Referee {
   void look_for_gaps(KnownOutput& one, KnownOutput& other);
   std::vector<std::size_t> by_count() const;
   std::optional<std::size_t> leading_output() const;
+  const KnownOutput* rival_of_defaults() const;
   std::optional<std::size_t> right_output() const;
 
   const core::JobSpec& spec_;

@@ -227,7 +227,7 @@ TEST_CASE_FIXTURE(Tuner, "a setting that skips input does not win where the data
                       "chosen": {"choice": {"STEP": 16}}})");
   const core::Tuning tuning = tune().tuning.at(0);
   CHECK(entry_of(tuning, {{"STEP", 32}}).status == Status::ok);
-  CHECK(contains(entry_of(tuning, {{"STEP", 7000}}).reason, "reads other parts of a"));
+  CHECK(contains(entry_of(tuning, {{"STEP", 7000}}).reason, "with outliers in a"));
 }
 
 TEST_CASE_FIXTURE(Tuner, "settings that drop the same tail do not outvote the right one") {
@@ -244,6 +244,21 @@ TEST_CASE_FIXTURE(Tuner, "a winner whose value has left `tune` is pointed out") 
   CHECK(contains(vkdyno({"tune", "k.json", "--rounds", "2"}).err, "WAY=1 wins from `chosen`"));
   CHECK(
       !contains(vkdyno({"tune", "k.json", "--rounds", "2", "--choose", "WAY=6"}).err, "wins from"));
+}
+
+TEST_CASE_FIXTURE(Tuner,
+                  "defaults that are outvoted are no reference, unless the others read less") {
+  write("k.comp", std::regex_replace(planted, std::regex("#define WAY 0"), "#define WAY 2"));
+  describe(R"("tune": {"WAY": [1, 6]})");
+  const core::Tuning tuning = tune({}, 1).tuning.at(0);
+  CHECK(
+      contains(tuning.reason, "agree on another output than that of the kernel as it is written"));
+  CHECK(contains(entry_of(tuning, way(1)).reason, "cannot be checked: b differs in"));
+
+  write("k.comp", std::regex_replace(rows_of("m += a[k];"), std::regex("void main"),
+                                     "#ifndef STEP\n#define STEP 16\n#endif\nvoid main"));
+  write("k.json", R"({"shader": "k.comp", "groups": 2, "tune": {"STEP": [16, 3000, 6000, 9000]}})");
+  CHECK(tune().tuning.at(0).winner == Params{{"STEP", 16}});
 }
 
 TEST_CASE_FIXTURE(Tuner, "one setting alone is no majority") {

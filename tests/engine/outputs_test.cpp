@@ -223,7 +223,7 @@ TEST_CASE_FIXTURE(Pair,
       if (type[0] == 'u' && step[1] == 'i') continue;
       const auto found = check(row_reduction(type, step, 20000), row_reduction(type, step, 19990));
       CHECK(found.match == OutputMatch::different);
-      CHECK(contains(found.detail, "the head reads other parts of a than the base"));
+      CHECK(contains(found.detail, "with outliers in a"));
     }
   }
   const std::string base = row_reduction("float", "max(m, x)", 20000);
@@ -235,6 +235,9 @@ TEST_CASE_FIXTURE(Pair,
   CHECK(check(base, lazy, filled("(i % 20000 < 100) * random")).match == OutputMatch::equal);
   CHECK(check(base, row_reduction("float", "max(m, x)", 19990, "renamed")).match ==
         OutputMatch::different);
+  CHECK(check(row_reduction("float16_t", "max(m, x)", 20000),
+              row_reduction("float16_t", "max(m, x)", 19999))
+            .match == OutputMatch::different);
 }
 
 TEST_CASE_FIXTURE(Pair, "a head may skip input that does not count, or that cannot any more") {
@@ -244,6 +247,56 @@ TEST_CASE_FIXTURE(Pair, "a head may skip input that does not count, or that cann
   CHECK(check(row_reduction("float", "min(max(m, x), 0.75)", 20000),
               row_reduction("float", "min(max(m, x), 0.75); if (m == 0.75) break", 20000))
             .match == OutputMatch::equal);
+}
+
+TEST_CASE_FIXTURE(Pair, "outliers fail no head that counts on its input's range") {
+  const std::string random = R"("groups": 4, "buffers": {"a": {"count": 80000, "fill": "random"}})";
+  for (const std::string term : {"exp(x)", "sqrt(x)", "sqrt(1 - x)"}) {
+    CAPTURE(term);
+    CHECK(check(row_reduction("float", "m + float(k < 900) * " + term, 20000),
+                row_reduction("float", "m + " + term, 900), random)
+              .match == OutputMatch::equal);
+  }
+  CHECK(check(row_reduction("float", "m + x; if (k == 19999) m = min(m, 50)", 20000),
+              row_reduction("float", "min(m + x, 50); if (m == 50) break", 20000), random)
+            .match == OutputMatch::equal);
+}
+
+TEST_CASE_FIXTURE(Pair, "scratch is not compared, and a step that drops some of it is found") {
+  const auto two_steps = [](int chunk, int taken, bool is_marked) {
+    const std::string source = std::format(R"(#version 450
+layout(binding = 0) readonly buffer A {{ float a[]; }};
+layout(binding = 1) buffer S {{ float s[]; }};
+layout(binding = 2) writeonly buffer B {{ float b[]; }};
+void main() {{
+  const uint i = gl_WorkGroupID.x;
+  float m = 0;
+#if STEP == 1
+  for (uint k = 0; k < {0}; ++k) m = max(m, a[i * {0} + k]);
+  s[i] = m;
+#else
+  for (uint k = 0; k < {1}; ++k) m = max(m, s[k]);
+  b[0] = m;
+#endif
+}})",
+                                           chunk, taken);
+    auto work = core::from_json<core::Work>(std::format(
+        R"({{"name": "k", "steps": [{{"shader": "k.comp", "defines": {{"STEP": 1}}, "groups": {}}},
+                                    {{"shader": "k.comp", "defines": {{"STEP": 2}}, "groups": 1}}],
+            "buffers": {{"a": {{"count": 65536}}, "s": {{"count": 1024, "scratch": {}}}, "b": {{"count": 1}}}}}})",
+        65536 / chunk, is_marked));
+    work.files = {{"k.comp", source}};
+    return core::SideSpec{.benchmarks = {work}};
+  };
+  const auto outcome = [&](int chunk, int taken, bool is_marked) {
+    return head_of(two_steps(64, 1024, is_marked), two_steps(chunk, taken, is_marked))
+        .output.value();
+  };
+  CHECK(contains(outcome(128, 512, false).detail, R"(give it `"scratch": true`)"));
+  CHECK(outcome(128, 512, true) ==
+        core::OutputCheck{OutputMatch::equal, "all of b is identical", 0});
+  CHECK(outcome(128, 511, true).match == OutputMatch::different);
+  CHECK(outcome(64, 1000, false).match == OutputMatch::different);
 }
 
 TEST_CASE_FIXTURE(Pair, "a renamed input is checked, though its default size shrinks") {

@@ -208,6 +208,7 @@ void Assembly::add_buffer(std::uint32_t index, TimedPlan& plan) const {
   }
   std::ranges::move(buffer.written_ranges(index), std::back_inserter(plan.checks.written));
   std::ranges::move(buffer.generated_ranges(index), std::back_inserter(plan.checks.generated));
+  if (buffer.spec().scratch) plan.checks.scratch.insert(index);
 }
 
 void Assembly::add_images(TimedPlan& plan) const {
@@ -272,7 +273,7 @@ void Assembly::fill(Context& context, const DeviceInfo& info, TimedPlan& plan) {
   add_images(plan);
   add_programs(plan);
   add_expectations(context, plan);
-  plan.checks.counts_inputs |= may_hide_skipped_reads(plan);
+  count_what_may_be_skipped(plan.checks);
 }
 
 /// Throws unless a buffer whose size was a guess can take the index.
@@ -337,7 +338,8 @@ bool Assembly::is_spot_check(const Findings& found) const {
     for (const ExpectedOutput& one : expected_)
       bytes += one.buffer() == i ? one.covered_bytes() : 0;
     const Touched& touched = found.buffers.at(i);
-    if (bytes > 0 || touched.read == 0) written += touched.written;
+    const bool is_read = touched.read > 0 || !touched.counted;
+    if (bytes > 0 || !is_read) written += touched.written;
     covered += std::min(bytes, touched.written);
   }
   return 2 * covered < written;
@@ -383,14 +385,13 @@ void Assembly::skip_needless_resets(const Findings& found, TimedPlan& plan) cons
 
 void Assembly::rehearse(Context& context, Gpu& gpu, TimedPlan& plan) {
   for (;;) {
-    CheckedRun checked(gpu, plan.workload, {plan.set_up, plan.reset, timed_},
-                       plan.checks.counts_inputs);
+    CheckedRun checked(gpu, plan.workload, {plan.set_up, plan.reset, timed_}, plan.checks.counting);
     checked.loops().start_near(plan.checks.loop_limit, gpu.info());
     Findings found;
     try {
       found = checked.run();
     } catch (const TooSlow&) {
-      if (!std::exchange(plan.checks.counts_inputs, false)) throw;
+      if (!std::exchange(plan.checks.counting.inputs, false)) throw;
       checked.unload();
       plan.remarks.warnings.emplace_back(
           "counting what it reads would take too long, so only its outputs are counted");

@@ -195,7 +195,7 @@ std::vector<WrittenRange> ShaderBuffer::generated_ranges(std::uint32_t index) co
   // A formula of the index may give a structure, such as a triangle of zeros.
   const bool is_random = mentions(fill, "random") && !mentions(fill, "i");
   if ((spec_.given() && !is_random) || std::ranges::none_of(views_, &BufferView::read) ||
-      has(BufferView::Kind::image) || has(BufferView::Kind::indirect)) {
+      spec_.scratch || has(BufferView::Kind::image) || has(BufferView::Kind::indirect)) {
     return {};
   }
   std::vector<WrittenRange> ranges;

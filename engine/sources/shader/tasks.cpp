@@ -73,9 +73,11 @@ void require_params_used(const Context& context, core::Mode mode) {
         (mode == core::Mode::compile && mentions(core::to_json(context.description), name))) {
       continue;
     }
-    refuse_description(std::format(
-        "nothing uses the parameter {}: no formula names it, and {}", core::in_quotes(name),
-        is_macro ? "neither does the GLSL" : "only one in capitals is a macro, and only in GLSL"));
+    refuse_description(std::format("nothing uses the parameter {}: no formula names it, and {}",
+                                   core::in_quotes(name),
+                                   is_macro ? "neither does the GLSL"
+                                            : "only one in capitals is a macro, and only in GLSL; "
+                                              "`spec` or --spec ties one to a constant"));
   }
 }
 
@@ -117,7 +119,7 @@ TimedPlan full_plan(const std::shared_ptr<Context>& context, std::vector<Stage> 
   const auto assembly = std::make_shared<Assembly>(*context, std::move(stages), info, budget);
   TimedPlan plan{.sampling = {.cache = description.cold_cache ? Cache::cold : Cache::warm}};
   // A setting mostly proves its work by its output.
-  plan.checks.counts_inputs = mode != core::Mode::tune;
+  plan.checks.counting.inputs = mode != core::Mode::tune;
   if (description.each.empty()) require_all_used(*context);
   assembly->fill(*context, info, plan);
   plan.remarks.calls = description.calls;
