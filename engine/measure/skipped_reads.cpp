@@ -49,6 +49,13 @@ const WrittenRange* counterpart_of(const WrittenRange& input, const TimedPlan& o
   return fits ? &*found : nullptr;
 }
 
+/// Each side gets buffers of its own, beside those of the reference.
+bool has_room(PlacedPlan placed) {
+  std::uint64_t bytes = 0;
+  for (const Buffer& buffer : placed.plan.workload.buffers) bytes += buffer.size;
+  return bytes <= static_cast<std::uint64_t>(placed.session.gpu().info().device.memory_bytes) / 6;
+}
+
 /// The start of each generated input, before the kernel runs.
 std::vector<Bytes> first_bytes_of(PlacedPlan placed) {
   constexpr std::uint64_t most = 1U << 14U;
@@ -139,7 +146,8 @@ bool read_unequally(const Measurement& one, const Measurement& other) {
 std::optional<SkippedReads> find_skipped_reads(PlacedPlan expected, PlacedPlan actual,
                                                std::span<const RangePair> outputs,
                                                Tolerance tolerance) {
-  if (expected.plan.checks.generated.empty() || outputs.empty()) return std::nullopt;
+  if (expected.plan.checks.generated.empty() || outputs.empty() || !has_room(expected))
+    return std::nullopt;
   const auto first = count_reads(expected);
   const auto second = first ? count_reads(actual) : std::nullopt;
   if (!first || !second) return std::nullopt;

@@ -249,6 +249,17 @@ TEST_CASE_FIXTURE(Pair, "a head may skip input that does not count, or that cann
             .match == OutputMatch::equal);
 }
 
+TEST_CASE_FIXTURE(Pair, "skipped reads are found where the output is an image") {
+  const auto taking = [](int taken) {
+    return shader_with(std::format("float m = 0; for (uint k = 0; k < {}; ++k) m = max(m, a[k]); "
+                                   "imageStore(picture, ivec2(i, 0), vec4(m));",
+                                   taken),
+                       "layout(binding = 2, r32f) writeonly uniform image2D picture;");
+  };
+  CHECK(
+      contains(check(taking(20000), taking(19999), R"("groups": 1)").detail, "with outliers in a"));
+}
+
 TEST_CASE_FIXTURE(Pair, "outliers fail no head that counts on its input's range") {
   const std::string random = R"("groups": 4, "buffers": {"a": {"count": 80000, "fill": "random"}})";
   for (const std::string term : {"exp(x)", "sqrt(x)", "sqrt(1 - x)"}) {
