@@ -140,8 +140,8 @@ struct DispatchSpec {
 struct Choice {
   Params params;
   Params choice;
-  bool overall =
-      false;  ///< It won on other shapes, so nothing says that it is right for a new one.
+  /// It won on other shapes, so nothing says that it is right for a new one.
+  bool overall = false;
 
   bool operator==(const Choice&) const = default;
 };

@@ -231,12 +231,13 @@ std::optional<core::OutputCheck> check_on_data_of(const ReferenceRun& reference,
                                                   Compared found, const Names& unsteady,
                                                   const SideNames& names, Tolerance tolerance) {
   const TimedPlan& data = reference.one->timed_plan();
-  const auto moved = transplant(head.timed_plan(), data);
-  if (!moved || found.ranges.pairs.empty()) return std::nullopt;
+  if (found.ranges.pairs.empty()) return std::nullopt;
+  std::vector<RangePair> outputs = found.ranges.pairs;
+  for (RangePair& pair : outputs) pair.second = pair.first;
   Gpu& gpu = head.session.gpu();
   std::optional<core::OutputCheck> check;
-  for (const GpuCommands& timed : moved->timed) {
-    CheckedRun run(gpu, moved->workload, {data.set_up, data.reset, timed},
+  for (const TimedPlan& moved : transplant(head.timed_plan(), data)) {
+    CheckedRun run(gpu, moved.workload, {data.set_up, data.reset, moved.timed({})},
                    {false, data.checks.counting.least_unit});
     std::vector<OutputPair> pairs;
     for (const auto& pair : found.ranges.pairs) {
@@ -253,12 +254,7 @@ std::optional<core::OutputCheck> check_on_data_of(const ReferenceRun& reference,
     if (findings.overrun) continue;
     check = or_unequal(judge_numbers(found, unsteady, names),
                        unequal_writes(*reference.one, findings, found.ranges, names));
-    TimedPlan moved_plan = data;
-    moved_plan.workload = moved->workload;
-    moved_plan.timed = [&](const Trial&) { return timed; };
-    std::vector<RangePair> outputs = found.ranges.pairs;
-    for (RangePair& pair : outputs) pair.second = pair.first;
-    check = or_skipping(*check, {reference.one->session, data}, {head.session, moved_plan}, outputs,
+    check = or_skipping(*check, {reference.one->session, data}, {head.session, moved}, outputs,
                         names, tolerance);
     check->detail = "on the base's inputs, " + check->detail;
     if (check->match != OutputMatch::different) break;

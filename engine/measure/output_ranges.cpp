@@ -33,9 +33,7 @@ std::vector<WrittenRange> ranges_of(const Measurement& one) {
   std::vector<WrittenRange> ranges = one.timed_plan().checks.written;
   const GpuCommands timed = one.timed_plan().timed({});
   std::erase_if(ranges, [&](const WrittenRange& written) {
-    return written.range.size == 0 || written.fields.empty() ||
-           one.timed_plan().checks.scratch.contains(written.range.buffer) ||
-           sizes_a_step(timed, written.range);
+    return !is_comparable(one, written) || sizes_a_step(timed, written.range);
   });
   return ranges;
 }
@@ -160,6 +158,11 @@ struct Matcher {
 };
 
 }  // namespace
+
+bool is_comparable(const Measurement& one, const WrittenRange& written) {
+  return written.range.size > 0 && !written.fields.empty() &&
+         !one.timed_plan().checks.scratch.contains(written.range.buffer);
+}
 
 bool may_be_scratch(const Measurement& one, const WrittenRange& written) {
   const core::BufferUse* use = use_of(one, written);

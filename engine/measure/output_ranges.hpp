@@ -31,6 +31,9 @@ struct Correspondence {
   std::vector<std::string> added;  ///< Those that only `actual` writes.
 };
 
+/// Whether the range has numbers, and is not marked as scratch.
+bool is_comparable(const Measurement& one, const WrittenRange& written);
+
 /// One step may write such a buffer only for the next to read.
 bool may_be_scratch(const Measurement& one, const WrittenRange& written);
 

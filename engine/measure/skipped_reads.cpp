@@ -154,8 +154,8 @@ std::optional<SkippedReads> find_skipped_reads(PlacedPlan expected, PlacedPlan a
   // Which numbers of the input went into the dropped results is not known, so any will do.
   const bool one_drops =
       drops_partial_results(first->buffers) != drops_partial_results(second->buffers);
-  const std::vector<Bytes> first_bytes = first_bytes_of(expected);
-  for (std::size_t i = 0; i < first_bytes.size(); ++i) {
+  std::vector<Bytes> first_bytes;
+  for (std::size_t i = 0; i < expected.plan.checks.generated.size(); ++i) {
     const WrittenRange& input = expected.plan.checks.generated[i];
     const WrittenRange* other = counterpart_of(input, expected.plan, actual.plan);
     if (other == nullptr || !first->buffers.at(input.range.buffer).counted ||
@@ -171,6 +171,7 @@ std::optional<SkippedReads> find_skipped_reads(PlacedPlan expected, PlacedPlan a
     both.range.size = std::max(input.range.size, other->range.size);
     const auto places = sample_of(both, std::min(first->unit, second->unit), is_in_question);
     if (places.empty()) continue;
+    if (first_bytes.empty()) first_bytes = first_bytes_of(expected);
     for (const Extreme extreme : {Extreme::high, Extreme::low}) {
       const std::vector<Outlier> outliers = outliers_at(places, input, first_bytes[i], extreme);
       const TimedPlan one = with_outliers(expected.plan, input.range, outliers);

@@ -55,16 +55,16 @@ bool have_same_push_constants(const TimedPlan& one, const TimedPlan& other) {
                             &Dispatch::push, &Dispatch::push);
 }
 
-std::optional<Transplant> transplant(const TimedPlan& code, const TimedPlan& data) {
+std::vector<TimedPlan> transplant(const TimedPlan& code, const TimedPlan& data) {
   const std::vector<Dispatch> own = dispatches_in(code.timed({}));
   const std::vector<Dispatch> given = dispatches_in(data.timed({}));
   // Other commands name the buffers of their own plan.
   if (own.size() != code.timed({}).size() || given.size() != data.timed({}).size() ||
       code.workload.programs.size() != data.workload.programs.size() ||
       !std::ranges::equal(own, given, fits)) {
-    return std::nullopt;
+    return {};
   }
-  Transplant made{data.workload};
+  TimedPlan made = data;
   made.workload.programs = code.workload.programs;
   for (std::size_t i = 0; i < made.workload.programs.size(); ++i) {
     const std::vector<Binding>& offered = data.workload.programs[i].bindings;
@@ -75,17 +75,19 @@ std::optional<Transplant> transplant(const TimedPlan& code, const TimedPlan& dat
         });
       });
       if (like == offered.end() || (is_written(*like, data) && !is_written(binding, code))) {
-        return std::nullopt;
+        return {};
       }
       binding = *like;
     }
   }
+  std::vector<TimedPlan> plans;
   const auto add_with_push_of = [&](const std::vector<Dispatch>& source) {
-    GpuCommands& commands = made.timed.emplace_back();
+    GpuCommands commands;
     for (std::size_t i = 0; i < own.size(); ++i) {
       commands.emplace_back(Dispatch{own[i].program, own[i].groups, source[i].push,
                                      given[i].addresses, given[i].indirect});
     }
+    plans.emplace_back(made).timed = [commands](const Trial&) { return commands; };
   };
   add_with_push_of(own);
   const auto push_size = [](const Dispatch& dispatch) { return dispatch.push.size(); };
@@ -93,7 +95,7 @@ std::optional<Transplant> transplant(const TimedPlan& code, const TimedPlan& dat
       !have_same_push_constants(code, data)) {
     add_with_push_of(given);
   }
-  return made;
+  return plans;
 }
 
 }  // namespace vkdyno::engine

@@ -2,7 +2,6 @@
 // do. The outputs then differ in any case, so the new code is run on the old data.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "engine/measure/plan.hpp"
@@ -13,14 +12,10 @@ namespace vkdyno::engine {
 bool have_same_code(const TimedPlan& one, const TimedPlan& other);
 bool have_same_push_constants(const TimedPlan& one, const TimedPlan& other);
 
-struct Transplant {
-  Workload workload;
-  /// Push constants may belong to the data or to the code, so both plans' are offered.
-  std::vector<GpuCommands> timed;
-};
-
 /// The programs of `code`, bound by number to the buffers and images of `data`. Empty where they do
 /// not fit: a size differs, other than a generated input's, or `code` would only read an output.
-std::optional<Transplant> transplant(const TimedPlan& code, const TimedPlan& data);
+/// Push constants may belong to the data or to the code, so where they differ there is a plan with
+/// each side's.
+std::vector<TimedPlan> transplant(const TimedPlan& code, const TimedPlan& data);
 
 }  // namespace vkdyno::engine

@@ -18,10 +18,7 @@ const std::vector<WrittenRange>& ranges_of(const ReferenceRun& run) {
 std::uint64_t count_differing(const ReferenceRun& one, const ReferenceRun& other, std::size_t range,
                               std::optional<double> tolerance) {
   const WrittenRange& written = ranges_of(one)[range];
-  if (written.range.size == 0 || written.fields.empty() ||
-      one.one->timed_plan().checks.scratch.contains(written.range.buffer)) {
-    return 0;
-  }
+  if (!is_comparable(*one.one, written)) return 0;
   DeviceSession& session = one.one->session;
   OutputDiff diff({{{&session.gpu(), one.loaded.id, written},
                     {&session.gpu(), other.loaded.id, ranges_of(other)[range]}}},
