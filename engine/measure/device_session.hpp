@@ -45,6 +45,13 @@ class DeviceSession {
   /// Takes samples under the clock guard. The first call brings a GPU's clock up.
   ClockGuard::Guarded guarded(core::FunctionRef<Samples()> take);
 
+  /// See Runners.
+  void precompile(const Workload& workload) {
+    has_precompiled_ = true;
+    backend_.precompile(workload);
+  }
+  bool has_precompiled() const { return has_precompiled_; }
+
   const Backend& backend() const { return backend_; }
   /// With the driver that really loaded. Empty until one has.
   const std::optional<core::Device>& device() const { return device_; }
@@ -60,6 +67,7 @@ class DeviceSession {
   ClockGuard guard_;
   std::size_t devices_opened_ = 0;
   bool warmed_up_ = false;
+  bool has_precompiled_ = false;
 };
 
 }  // namespace vkdyno::engine

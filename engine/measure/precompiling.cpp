@@ -56,7 +56,6 @@ NeededPipelines needed_pipelines(std::span<const Planned> all) {
 }
 
 Precompiling::Precompiling(const Group& cases) {
-  constexpr std::size_t worthwhile = 6;
   if (cases.empty()) return;
   DeviceSession& session = cases.front()->session;
   // lavapipe compiles at the first dispatch.
@@ -67,9 +66,11 @@ Precompiling::Precompiling(const Group& cases) {
   std::vector<Planned> plans;
   for (const Measurement* one : timed) plans.push_back({&one->timed_plan(), one->task.own});
   const NeededPipelines needed = needed_pipelines(plans);
+  // The first pipelines pay for the start of a process.
+  const std::size_t worthwhile = session.has_precompiled() ? 1 : 6;
   if (needed.workload.programs.size() < worthwhile) return;
   for (std::size_t i = 0; i < timed.size(); ++i) counts_[timed[i]] = needed.counts[i];
-  session.backend().precompile(needed.workload);
+  session.precompile(needed.workload);
   session_ = &session;
 }
 

@@ -19,7 +19,7 @@ Runner& Runners::fresh() {
       can_share_ = false;
     }
   };
-  if (current_ && !current_->has_failed()) {
+  if (!std::exchange(holds_superseded_, false) && current_ && !current_->has_failed()) {
     share([&] {
       if (Bytes grown = current_->compiled(); !grown.empty()) caches_ = {std::move(grown)};
     });
@@ -61,6 +61,10 @@ void Runners::drop_next() {
 
 void Runners::precompile(const Workload& workload) {
   if (!can_share_) return;
+  if (std::exchange(has_precompiled_, true)) {
+    caches_.clear();
+    holds_superseded_ = true;
+  }
   try_next([&] {
     if (!next_ || built_ < to_build_) next_ = start();
     if (!next_->is_open()) next_->open(device_);

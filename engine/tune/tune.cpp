@@ -7,6 +7,7 @@
 #include "core/base/error.hpp"
 #include "core/work/description_cases.hpp"
 #include "engine/compile_mode/pipelines.hpp"
+#include "engine/measure/precompiling.hpp"
 #include "engine/measure/sizing.hpp"
 #include "engine/tune/ranking.hpp"
 #include "stats/estimate/stopping.hpp"
@@ -120,6 +121,7 @@ class TuningJob {
       }
     }
     read_statistics();
+    precompile_race();
     RacePolicy policy(heats_, spec_.rounds.value_or(stats::StoppingRule::min_rounds));
     loop_.progress() = {.total = static_cast<int>(heats_.size())};
     loop_.run(policy, race_budget);
@@ -192,6 +194,16 @@ class TuningJob {
         shape->unload();
       }
     }
+  }
+
+  /// The race's runners are then handed these pipelines, and not those of every setting tried.
+  void precompile_race() {
+    Group cases;
+    for (const Heat& heat : heats_) {
+      std::ranges::copy(heat.contenders, std::back_inserter(cases));
+      std::ranges::copy(heat.yardsticks, std::back_inserter(cases));
+    }
+    Precompiling(cases).await_all();
   }
 
   void read_statistics() {

@@ -83,6 +83,17 @@ TEST_CASE_FIXTURE(FaultyRunners, "pipelines are built ahead while runners fail a
   CHECK_THROWS_WITH(second.load(programs({"recall"})), "reused abc");
 }
 
+TEST_CASE_FIXTURE(FaultyRunners, "later runners get only the pipelines that were built ahead last") {
+  runners.fresh().load(programs({"all that the first one holds"}));
+  for (const char* name : {"a", "b"}) {
+    runners.precompile(programs({name}));
+    runners.await_precompiled(1);
+  }
+  CHECK_THROWS_WITH(runners.fresh().load(programs({"recall"})), "reused b");
+  runners.fresh().load(programs({"c"}));
+  CHECK_THROWS_WITH(runners.fresh().load(programs({"recall"})), "reused c");
+}
+
 TEST_CASE_FIXTURE(FaultyRunners, "a compiler that crashes ahead spares the runner at work") {
   Runner& runner = runners.fresh();
   runners.precompile(programs({"a", "crash", "c"}));
