@@ -19,6 +19,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// A constant's present value must be known, since the other values are checked against it.
+core::Scalar number_of(const std::string& key, const core::Amount& amount) {
+  if (!std::holds_alternative<std::string>(amount)) return amount;
+  try {
+    const std::string text = engine::Scope({}).text("${" + std::get<std::string>(amount) + "}");
+    return core::parse_scalar(text);
+  } catch (const core::Error&) {
+    throw usage_error(std::format(
+        "--choose would replace the formula {} that `spec` gives {}; give it a number there first",
+        core::in_quotes(std::get<std::string>(amount)), key));
+  }
+}
+
 /// Lets a tuned name set the specialization constant that is named like it. Returns the number that
 /// the file gives that constant, or one which --spec has tied to the name.
 std::optional<core::Scalar> take_over_constant(core::Constants& spec, const core::Constants& saved,
@@ -30,7 +43,7 @@ std::optional<core::Scalar> take_over_constant(core::Constants& spec, const core
     const auto* text = std::get_if<std::string>(&values.front());
     if (text != nullptr && engine::mentions(*text, name)) continue;
     if (key == name && spec.at(key) == values) spec[key] = formula;
-    if (spec.at(key) == formula && text == nullptr) present = values[0];
+    if (spec.at(key) == formula) present = number_of(key, values[0]);
   }
   return present;
 }

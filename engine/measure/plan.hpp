@@ -70,7 +70,7 @@ struct Checks {
   /// Throws `failed` for wrong output. Without it, results are not `verified`.
   std::function<void(const Trial&, Output&)> verify;
   bool verified_in_rehearsal = false;  ///< The rehearsal checks the output, in place of `verify`.
-  bool is_spot_check = false;          ///< `verify` looks at less than half of the output.
+  bool is_spot_check = false;          ///< `verify` looks at less than half of some output.
   bool only_at_first = false;          ///< After the first round, nothing reads the output.
   /// By metric, what reads its value from the output, once that is verified. See observed().
   std::map<std::string, std::function<double(const RoundData&, Output&)>> observers;

@@ -1,6 +1,7 @@
 #include "engine/tune/ranking.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 #include "core/base/text.hpp"
@@ -114,6 +115,24 @@ std::string why_no_winner(const Screening& screening) {
 }
 
 }  // namespace
+
+core::Params best_after_race(std::span<const RacedShape> shapes, core::Params screened) {
+  std::vector<Ranking> rankings;
+  std::vector<core::Params> choices;
+  for (const auto& [screening, heat] : shapes) {
+    const auto winner = rankings.emplace_back(*screening, heat).winner();
+    if (winner && screening->space().is_whole(*winner)) choices.push_back(*winner);
+  }
+  choices.push_back(std::move(screened));
+  return std::ranges::min(choices, {}, [&](const core::Params& choice) {
+    double loss = 0;
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      const auto lag = rankings[i].lag(shapes[i].screening->find_right(choice));
+      loss += lag ? std::log1p(std::max(lag->mean, 0.0)) : INFINITY;
+    }
+    return loss;
+  });
+}
 
 core::Tuning tuning_of(Screening& screening, const Heat* heat,
                        const std::optional<core::Params>& overall, std::size_t most_ranked) {

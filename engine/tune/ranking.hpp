@@ -7,6 +7,15 @@
 
 namespace vkdyno::engine {
 
+/// One shape after its race. See tuning_of() for a null heat.
+struct RacedShape {
+  Screening* screening = nullptr;
+  const Heat* heat = nullptr;
+};
+
+/// The best single setting by screening, unless the race shows that a shape's winner is better.
+core::Params best_after_race(std::span<const RacedShape> shapes, core::Params screened);
+
 /// With no heat that has been run to its end, the winner is the best so far. `overall` is the best
 /// single setting for all shapes. The ranking keeps `most_ranked` settings at most.
 core::Tuning tuning_of(Screening& screening, const Heat* heat,

@@ -6,6 +6,7 @@
 
 #include "core/base/units.hpp"
 #include "core/work/selector.hpp"
+#include "engine/measure/output_ranges.hpp"
 #include "engine/measure/skipped_reads.hpp"
 
 namespace vkdyno::engine {
@@ -147,7 +148,7 @@ void Referee::look_for_unread_input() {
   KnownOutput& leader = outputs_[*leading];
   for (KnownOutput& other : outputs_) {
     if (&other == &leader || !leader.unread.empty()) continue;
-    if (oracle_ == Oracle::present && other.count > leader.count) {
+    if (oracle_ == Oracle::present && other.challenges(leader)) {
       other.reads_less = further_input(touched_by(other), touched_by(leader)) > 0;
     }
     const std::uint64_t more = further_input(touched_by(leader), touched_by(other));
@@ -198,11 +199,11 @@ std::optional<std::size_t> Referee::leading_output() const {
   return order[0];
 }
 
-/// An output that more settings give than give the defaults', and that has no fault in sight.
+/// An output that challenges the defaults', and has no fault in sight.
 const Referee::KnownOutput* Referee::rival_of_defaults() const {
   if (oracle_ != Oracle::present) return nullptr;
   const auto rival = std::ranges::find_if(outputs_, [&](const KnownOutput& one) {
-    return one.count > outputs_[0].count && one.gap.empty() && !one.reads_less;
+    return one.challenges(outputs_[0]) && one.gap.empty() && !one.reads_less;
   });
   return rival == outputs_.end() ? nullptr : &*rival;
 }
@@ -232,6 +233,12 @@ std::string Referee::why_wrong(const Candidate& candidate) const {
       return reason_from(one->differences.at(*leading), right.has_value());
     }
   }
+  if (!right && !first->differences.empty()) {
+    std::string reason = reason_from(first->differences.begin()->second, false);
+    const std::size_t at = reason.find(beside_majority.expected);
+    if (at != std::string::npos) reason.replace(at, beside_majority.expected.size(), "another");
+    return reason;
+  }
   if (!right) return "its output cannot be checked";
   return "wrong output: it differs from that of most settings";
 }
@@ -244,7 +251,12 @@ std::string Referee::doubt() const {
     return "the kernel's output differs from run to run, so no setting can be checked; give "
            "`expect`, or --any-output to go by time alone";
   }
-  const std::string advice = "; `expect` the whole output, or name a right setting in `chosen`";
+  std::string advice = "; `expect` the whole output, or name a right setting in `chosen`";
+  if (const Measurement& one = *outputs_[0].first->measurement;
+      std::ranges::any_of(one.timed_plan().checks.written,
+                          [&](const WrittenRange& range) { return may_be_scratch(one, range); })) {
+    advice += R"(. A buffer that only passes values between steps needs `"scratch": true`)";
+  }
   if (!leading) return "the settings give different outputs, and none is the most common" + advice;
   const KnownOutput& leader = outputs_[*leading];
   const bool is_present = oracle_ == Oracle::present;
@@ -256,6 +268,7 @@ std::string Referee::doubt() const {
   if (!leader.unread.empty())
     return std::format("{} read{} {}{}", who, ending, leader.unread, advice);
   if (const KnownOutput* rival = rival_of_defaults()) {
+    if (rival->count == 1) return std::format("no other setting agrees with {}{}", who, advice);
     return std::format("{} settings, such as {}, agree on another output than that of {}{}",
                        rival->count, core::case_label("", rival->first->choice), who, advice);
   }

@@ -2,7 +2,7 @@
 // meet it do. Otherwise the settings are sorted by their outputs, and the right one is the present
 // setting's, or with none, the one that most settings give. Nobody vouches for a majority or for a
 // shader's defaults, so their output does not count if it is only a part of another setting's, or
-// comes from only a part of what another reads. Nor do defaults count that are outvoted.
+// comes from only a part of what another reads. Nor do defaults count that are outvoted or alone.
 #pragma once
 
 #include <deque>
@@ -53,6 +53,11 @@ class Referee {
         touched;                      ///< Counted when it is needed. Empty if it cannot be.
     bool reads_less = false;          ///< Than the present setting.
     std::optional<bool> is_unsteady;  ///< Found out when it leads, and another differs from it.
+
+    /// It is more common than the defaults' output, or nothing confirms that one.
+    bool challenges(const KnownOutput& defaults) const {
+      return this != &defaults && (count > defaults.count || defaults.count == 1);
+    }
   };
 
   static bool is_loaded(const KnownOutput& output);

@@ -126,6 +126,7 @@ class TuningJob {
     loop_.progress() = {.total = static_cast<int>(heats_.size())};
     loop_.run(policy, race_budget);
     raced_ = true;
+    revise_overall();
   }
 
   core::Outcome outcome() {
@@ -137,7 +138,7 @@ class TuningJob {
     const std::size_t most_ranked = std::max<std::size_t>(
         core::max_ranked_settings / std::max<std::size_t>(shapes_.size(), 1), 1);
     for (std::size_t i = 0; i < shapes_.size(); ++i) {
-      const Heat* heat = raced_ && heats_[i].winner != nullptr ? &heats_[i] : nullptr;
+      const Heat* heat = finished_heat(i);
       outcome.tuning.push_back(
           tuning_of(shapes_[i], heat, raced_ ? overall_[i] : std::nullopt, most_ranked));
       if (const auto refusal = refusal_of(shapes_[i])) outcome.results.push_back(*refusal);
@@ -193,6 +194,21 @@ class TuningJob {
         shape->try_all(choices);
         shape->unload();
       }
+    }
+  }
+
+  const Heat* finished_heat(std::size_t shape) const {
+    return raced_ && heats_[shape].winner != nullptr ? &heats_[shape] : nullptr;
+  }
+
+  void revise_overall() {
+    std::size_t first = 0;
+    for (const Shapes& shapes : kernels_) {
+      std::vector<RacedShape> raced;
+      for (Screening* shape : shapes) raced.push_back({shape, finished_heat(first + raced.size())});
+      const auto overall = std::span(overall_).subspan(first, shapes.size());
+      if (overall[0]) std::ranges::fill(overall, best_after_race(raced, *overall[0]));
+      first += shapes.size();
     }
   }
 

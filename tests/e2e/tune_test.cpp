@@ -186,6 +186,45 @@ TEST_CASE_FIXTURE(Tuner, "an expectation of a few numbers does not vouch for the
   CHECK(contains(entry_of(tuning, {{"WIDTH", 32}}).reason, "wrong output"));
 }
 
+TEST_CASE_FIXTURE(Tuner, "an expectation of a large output does not vouch for a small one") {
+  write("k.comp", R"(#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer A { uint a[]; };
+layout(binding = 1) writeonly buffer B { uint b[]; };
+layout(binding = 2) buffer T { uint total; };
+void main() {
+  b[gl_GlobalInvocationID.x] = a[gl_GlobalInvocationID.x];
+  if (ATOMIC == 1) atomicAdd(total, 1); else total = 1;
+})");
+  describe(R"("tune": {"ATOMIC": [1, 0]}, "chosen": {"choice": {"ATOMIC": 1}},
+              "expect": [{"buffer": "b", "fill": "i"}])");
+  CHECK(contains(entry_of(tune().tuning.at(0), {{"ATOMIC", 0}}).reason, "wrong output"));
+}
+
+TEST_CASE_FIXTURE(Tuner, "a reduction in a scratch buffer needs only its result expected") {
+  write("k.comp", R"(#version 450
+layout(binding = 0) buffer A { uint a[]; };
+layout(push_constant) uniform Push { uint stride; uint count; };
+void main() {
+  const uint first = gl_WorkGroupID.x;
+  for (uint k = 1; k < count; ++k) a[first] += a[first + k * stride];
+})");
+  const auto describe_with = [&](std::string_view mark) {
+    write("k.json", std::format(R"({{"shader": "k.comp", "tune": {{"parts": [4, 16]}},
+      "steps": [{{"groups": "parts", "push": {{"stride": "parts", "count": "256 / parts"}}}},
+                {{"groups": 1, "push": {{"stride": 1, "count": "parts"}}}}],
+      "buffers": {{"a": {{"count": 256, "fill": 1{}}}}},
+      "expect": [{{"buffer": "a", "values": [256], "count": 1}}]}})",
+                                mark));
+  };
+  describe_with("");
+  const core::Tuning draw = tune({}, 1).tuning.at(0);
+  CHECK(contains(draw.reason, R"(needs `"scratch": true`)"));
+  for (const core::RankedSetting& one : draw.ranking) CHECK(contains(one.reason, "a differs in"));
+  describe_with(R"(, "scratch": true)");
+  CHECK(tune().tuning.at(0).checked_against == core::Oracle::expectation);
+}
+
 TEST_CASE_FIXTURE(Tuner, "the winner of other shapes is no reference for a new one") {
   describe(R"("params": {"n": 2}, "work": {"B": "n"}, "tune": {"WAY": [1, 2, 6]},
               "chosen": [{"params": {"n": 1}, "choice": {"WAY": 2}}, 
@@ -208,6 +247,14 @@ TEST_CASE_FIXTURE(Tuner, "each shape has a winner, and one setting is best for a
   }
   CHECK(job.tuning[1].params == Params{{"n", 64}});
   CHECK(contains(saved(), R"({"choice":{"WAY":1},"overall":true})"));
+}
+
+TEST_CASE_FIXTURE(Tuner, "of settings that are alike, one that wins every shape is best for all") {
+  write("k.json", R"({"shader": "k.comp", "params": {"n": [2, 3]}, "groups": "n",
+                      "tune": {"WAY": [100, 101]}, "work": {"B": "WAY"}})");
+  const core::Job job = tune();
+  const auto& overall = job.tuning.at(0).overall;
+  CHECK((overall == job.tuning[0].winner || overall == job.tuning.at(1).winner));
 }
 
 TEST_CASE_FIXTURE(Tuner,
@@ -289,12 +336,16 @@ TEST_CASE_FIXTURE(Tuner,
 }
 
 TEST_CASE_FIXTURE(Tuner, "the present setting has beaten nothing if no other is right") {
-  describe(R"("tune": {"WAY": [2, 3]})");
+  describe(R"("tune": {"WAY": [3, 5]})");
   CHECK(contains(tune({"--write"}, 1).tuning.at(0).reason, "none of the settings ran"));
+  describe(R"("tune": {"WAY": [0, 2]})");
+  CHECK(contains(tune({"--write"}, 1).tuning.at(0).reason, "no other setting agrees with the"));
   CHECK_FALSE(contains(saved(), "chosen"));
   const auto misspelt = vkdyno({"tune", "k.comp", "--groups", "1", "--choose", "WAYS=1,6"});
   CHECK(misspelt.status == 2);
   CHECK(contains(misspelt.out, "WAYS=6: bad input: nothing uses the parameter"));
+  describe(R"("tune": {"WAY": [1, 6]}, "defines": {"WAY": "${2 + 4}"})");
+  CHECK(contains(tune({}, 2).tuning.at(0).ranking.back().reason, "`defines` sets the macro"));
   describe(R"("tune": {"WAY": [1, 6]}, "where": ["WAY > 6"])");
   CHECK(tune({}, 1).tuning.at(0).reason == "`where` allows no setting");
 }
@@ -363,6 +414,14 @@ TEST_CASE_FIXTURE(Tuner, "a constant that --choose takes over gives the present 
   tune({"--choose", "WIDTH=32,64", "--write"});
   CHECK(saved() == once);
   CHECK(vkdyno({"tune", "k.json", "--sweep", "WIDTH=32", "--write"}).status == 2);
+
+  describe(R"("spec": {"WIDTH": "2 * 32"})");
+  CHECK(tune({"--choose", "WIDTH=32,64"}).tuning.at(0).present == Params{{"WIDTH", 64}});
+  describe(R"("spec": {"WIDTH": "8 * device.subgroup_size"})");
+  const std::string with_formula = saved();
+  const auto refused = vkdyno({"tune", "k.json", "--choose", "WIDTH=32,64", "--write"});
+  CHECK(contains(refused.err, "--choose would replace the formula"));
+  CHECK(saved() == with_formula);
 }
 
 TEST_CASE_FIXTURE(Tuner, "where the kernel wins as it is written, later runs get no wrong value") {

@@ -83,7 +83,8 @@ TEST_CASE_FIXTURE(FaultyRunners, "pipelines are built ahead while runners fail a
   CHECK_THROWS_WITH(second.load(programs({"recall"})), "reused abc");
 }
 
-TEST_CASE_FIXTURE(FaultyRunners, "later runners get only the pipelines that were built ahead last") {
+TEST_CASE_FIXTURE(FaultyRunners,
+                  "later runners get only the pipelines that were built ahead last") {
   runners.fresh().load(programs({"all that the first one holds"}));
   for (const char* name : {"a", "b"}) {
     runners.precompile(programs({name}));

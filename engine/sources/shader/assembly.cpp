@@ -329,20 +329,19 @@ void Assembly::doubt_expectations(Gpu& gpu, WorkloadId checked, const Findings& 
                   : "the kernel wrote nothing, and `expect` held before it ran"));
 }
 
-/// The output is what is expected, and all else that is written and not read.
+/// A buffer that one of several steps reads may only pass values on, unless it is expected.
 bool Assembly::is_spot_check(const Findings& found) const {
-  std::uint64_t written = 0;
-  std::uint64_t covered = 0;
   for (std::uint32_t i = 0; i < resources_.buffers.size(); ++i) {
-    std::uint64_t bytes = 0;
+    std::uint64_t covered = 0;
     for (const ExpectedOutput& one : expected_)
-      bytes += one.buffer() == i ? one.covered_bytes() : 0;
+      covered += one.buffer() == i ? one.covered_bytes() : 0;
     const Touched& touched = found.buffers.at(i);
     const bool is_read = touched.read > 0 || !touched.counted;
-    if (bytes > 0 || !is_read) written += touched.written;
-    covered += std::min(bytes, touched.written);
+    const bool passes_values_on = covered == 0 && is_read && stages_.size() > 1;
+    if (resources_.buffers[i].spec().scratch || passes_values_on) continue;
+    if (2 * covered < touched.written) return true;
   }
-  return 2 * covered < written;
+  return false;
 }
 
 /// A captured output comes with all that lay there before, which is slow to upload in every round.

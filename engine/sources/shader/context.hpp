@@ -64,6 +64,7 @@ struct Context {
   Keys images{"image"};
   Keys samplers{"sampler"};
   std::map<std::string, bool> macros;  ///< Those that GLSL was given, and whether any names them.
+  std::set<std::string> macro_params;  ///< The parameters among those.
 
   /// The job's file at a path of the description, with its formulas filled in.
   const core::Files::value_type& file(const std::string& path);

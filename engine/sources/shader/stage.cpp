@@ -59,7 +59,9 @@ Shader shader_of(Context& context, const core::DispatchSpec& step) {
   if (shader.language != Language::glsl) return shader;
   for (const auto& [name, value] : step.defines) shader.defines[name] = context.scope.text(value);
   for (const auto& [name, value] : context.scope.params()) {
-    if (is_macro(context, step, name)) shader.defines[name] = macro_text(value);
+    if (!is_macro(context, step, name)) continue;
+    shader.defines[name] = macro_text(value);
+    context.macro_params.insert(name);
   }
   // Only what it may include, or a folder's shaders would each carry all the others.
   const auto find = [&](const std::string& other) {

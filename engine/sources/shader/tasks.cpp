@@ -67,17 +67,18 @@ void require_all_used(const Context& context) {
 /// Likewise for parameters. A compile-only job works out few formulas, so it goes by their text.
 void require_params_used(const Context& context, core::Mode mode) {
   for (const auto& [name, value] : context.scope.params()) {
-    const auto macro = context.macros.find(name);
-    const bool is_macro = macro != context.macros.end();
-    if (context.scope.was_used(name) || (is_macro && macro->second) ||
+    const bool is_macro = context.macro_params.contains(name);
+    if (context.scope.was_used(name) || (is_macro && context.macros.at(name)) ||
         (mode == core::Mode::compile && mentions(core::to_json(context.description), name))) {
       continue;
     }
+    std::string_view cause =
+        "only one in capitals is a macro, and only in GLSL; `spec` or --spec ties one to a "
+        "constant";
+    if (context.macros.contains(name)) cause = "`defines` sets the macro of that name instead";
+    if (is_macro) cause = "neither does the GLSL";
     refuse_description(std::format("nothing uses the parameter {}: no formula names it, and {}",
-                                   core::in_quotes(name),
-                                   is_macro ? "neither does the GLSL"
-                                            : "only one in capitals is a macro, and only in GLSL; "
-                                              "`spec` or --spec ties one to a constant"));
+                                   core::in_quotes(name), cause));
   }
 }
 
