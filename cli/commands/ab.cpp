@@ -230,6 +230,7 @@ Exit ab_command(Options& options) {
   const core::JobSpec spec = request.read_job(reader);
   core::Job job =
       request.farm.submit ? request.farm.run(spec) : run_here(request.setup, core::checked(spec));
+  if (job.comparison) reader.accept_equal_outputs(*job.comparison);
   keep_metrics(job, request.view);
   for (core::Result& result : job.results) result.samples_ns.clear();
 

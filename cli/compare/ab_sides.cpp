@@ -218,15 +218,17 @@ std::string SideReader::read_against(const std::string& revision,
 /// A case that was removed is not run, so that it is not taken for the partner of a new one.
 void SideReader::choose_base_cases(core::JobSpec& spec) {
   const std::vector<core::Case> base = cases_of(spec.base->benchmarks, spec.mode);
-  const auto partners =
-      core::match_cases(base, cases_of(spec.head->benchmarks, spec.mode), core::Matching::by_name);
+  const std::vector<core::Case> head = cases_of(spec.head->benchmarks, spec.mode);
+  const auto partners = core::match_cases(base, head, core::Matching::by_name);
   std::vector<std::string> kept;
   std::vector<std::string> removed;
-  std::set<std::string> unpaired;  // The benchmarks of which no case is kept.
+  std::set<std::string> unpaired;  // The benchmarks of which no case keeps its values.
   for (const core::Case& one : base) unpaired.insert(one.benchmark);
   for (std::size_t i = 0; i < base.size(); ++i) {
     (partners[i] ? kept : removed).push_back(core::case_label(base[i].benchmark, base[i].params));
-    if (partners[i]) unpaired.erase(base[i].benchmark);
+    if (partners[i] && core::extends(base[i].params, head[*partners[i]].params)) {
+      unpaired.erase(base[i].benchmark);
+    }
   }
   uncompared_edits_ = edited_work(spec, unpaired);
   if (!removed.empty()) notes_.push_back(std::format("Only the base has {}.", some_of(removed)));
@@ -235,6 +237,14 @@ void SideReader::choose_base_cases(core::JobSpec& spec) {
     spec.base = spec.head = std::nullopt;
   } else if (!removed.empty()) {
     spec.base->only = std::move(kept);
+  }
+}
+
+void SideReader::accept_equal_outputs(const core::Comparison& comparison) {
+  for (const core::ComparisonRow& row : comparison.rows) {
+    if (row.output && row.output->match == core::OutputMatch::equal) {
+      std::erase(uncompared_edits_, row.series.benchmark);
+    }
   }
 }
 

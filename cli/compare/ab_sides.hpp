@@ -27,6 +27,9 @@ class SideReader {
   std::string read_against(const std::string& revision, std::span<const std::string> arguments,
                            core::JobSpec& spec);
 
+  /// A kernel whose only case has other parameters still does the same work, if it writes the same.
+  void accept_equal_outputs(const core::Comparison& comparison);
+
   /// What the user should know about the sides, in sentences.
   std::vector<std::string> notes() const;
 

@@ -55,10 +55,6 @@ std::map<Params, std::vector<std::size_t>> left_over(std::span<const Case> cases
   return left;
 }
 
-bool extends(const Params& one, const Params& other) {
-  return std::ranges::includes(one, other) || std::ranges::includes(other, one);
-}
-
 /// Where one side has gained a parameter, a case matches the only one that has all of its values.
 void match_extended_cases(std::span<const Case> base, std::span<const Case> head,
                           const Places& places, Partners& partners) {
@@ -136,6 +132,10 @@ void pair_metrics(const Results& base, Results head, std::vector<ResultPair>& pa
 }
 
 }  // namespace
+
+bool extends(const Params& one, const Params& other) {
+  return std::ranges::includes(one, other) || std::ranges::includes(other, one);
+}
 
 Partners match_cases(std::span<const Case> base, std::span<const Case> head, Matching matching) {
   std::multimap<std::string, std::size_t> in_head;

@@ -19,6 +19,9 @@ enum class Matching {
   by_name_or_position,
 };
 
+/// Whether one has all the values of the other.
+bool extends(const Params& one, const Params& other);
+
 /// For each case of the base, the index of its partner in the head.
 std::vector<std::optional<std::size_t>> match_cases(
     std::span<const Case> base, std::span<const Case> head,

@@ -117,6 +117,28 @@ TEST_CASE("an edit does not pass the gate by changing all its cases too") {
   CHECK_FALSE(contains(gate().out, "is unchecked"));
 }
 
+TEST_CASE("an edit whose only case changes too passes the gate only with the same output") {
+  const Sandbox sandbox;
+  const auto describe = [](int size, int tile) {
+    return std::format(R"({{"shader": "k.comp", "invocations": "n", "work": {{"B": "tile"}},
+                           "params": {{"n": {}, "tile": {}}}}})",
+                       size, tile);
+  };
+  make_history(sandbox, 1, [&](int) {
+    return Files{{"k.comp", loop_kernel(10)}, {"k.json", describe(128, 1)}};
+  });
+  const auto gate = [&] {
+    return sandbox.vkdyno({"ab", "--against", "HEAD", "k.json", "--rounds", "1"});
+  };
+  sandbox.write("k.comp", loop_kernel(10) + "\n// An edit.\n");
+  sandbox.write("k.json", describe(128, 2));
+  CHECK_FALSE(contains(gate().out, "The edit of"));
+  sandbox.write("k.json", describe(64, 1));
+  const auto smaller = gate();
+  CHECK(smaller.status == 4);
+  CHECK_MESSAGE(contains(smaller.out, "The edit of k.json is unchecked"), smaller.out);
+}
+
 TEST_CASE("beside work that is compared, the report names what fails and what was removed") {
   const Sandbox sandbox;
   make_history(sandbox, 1, [](int) {
