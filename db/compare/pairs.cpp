@@ -237,10 +237,10 @@ CommitPairs pair_commits(Database& database, Connection& connection,
     result.base = *base;
   } else {
     const StoredCommit& from = base ? *base : head;
-    if (filter.narrows() && pairing.head_series().empty()) {
-      throw core::Error(
-          core::ErrorKind::invalid,
-          std::format("{} has no result that the filters match", core::short_commit(head.name)));
+    if (pairing.head_series().empty()) {
+      const std::string none = core::short_commit(head.name) + " has no result";
+      if (!filter.narrows()) throw core::field_error("head", none, core::ErrorKind::not_found);
+      throw core::Error(core::ErrorKind::invalid, none + " that the filters match");
     }
     others = choose_bases(connection, from, pairing.head_series());
     if (others.empty()) throw no_base(connection, from, base.has_value());

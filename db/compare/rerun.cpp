@@ -43,7 +43,8 @@ std::optional<std::string> installed_build(const core::Worker& worker, const cor
   }
   const core::InstalledDriver* driver = worker.driver(name);
   if (driver == nullptr) return std::nullopt;
-  if (driver->is_untried()) return "";
+  // One that did not load may have been finished since, and a job that tries it tells why not.
+  if (driver->devices.empty()) return "";
   if (std::ranges::count(driver->devices, device.key) == 0) return std::nullopt;
   const auto build = driver->builds.find(device.key);
   return build == driver->builds.end() ? "" : build->second;

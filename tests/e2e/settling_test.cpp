@@ -200,6 +200,24 @@ TEST_CASE("what cannot run is said at once, and the stored answer is given") {
   }
 }
 
+TEST_CASE("a driver that no longer loads is tried for settling, which gives the cause") {
+  const Sandbox folder;
+  install_lavapipe(folder, "nightly");
+  Daemon daemon({"--drivers", folder.path() / "drivers"});
+  slow_down(daemon, {"--driver", "nightly"});
+  daemon.stop();
+  std::filesystem::remove_all(folder.path() / "drivers/nightly");
+  std::filesystem::create_directory(folder.path() / "drivers/nightly");
+  daemon.start();
+  const auto run = daemon.vkdyno({"compare", "c2"});
+  CHECK(run.status == 4);
+  CHECK_MESSAGE(contains(run.out, "manifest"), run.out, run.err);
+
+  daemon.vkdyno(
+      {"submit", "alu/add", "--driver", "nightly", "--commit", "c3", "--position", "3", "--wait"});
+  CHECK(contains(daemon.vkdyno({"compare", "c3"}).err, "c3 has no result"));
+}
+
 TEST_CASE("an import cannot be settled, and a newer dirty run is pointed out") {
   Daemon daemon({"--no-worker"});
   const auto report = [&](const std::string& commit, double value) {
