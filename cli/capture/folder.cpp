@@ -180,6 +180,16 @@ bool is_capture(const fs::path& folder) {
   return fs::exists(folder / capture_report_file, no_folder);
 }
 
+void clear_failed_capture(const fs::path& folder) {
+  const fs::path files = folder / capture::files_folder;
+  if (!is_capture(folder) || !fs::is_directory(files) || !fs::is_empty(files) ||
+      std::distance(fs::directory_iterator(folder), {}) != 2) {
+    return;
+  }
+  fs::remove(files);
+  fs::remove(folder / capture_report_file);
+}
+
 void refuse_unfinished_capture(const fs::path& folder) {
   if (!fs::exists(folder / capture::counters_file)) return;
   throw usage_error(

@@ -20,6 +20,9 @@ bool is_set_aside(const std::filesystem::path& file);
 
 bool is_capture(const std::filesystem::path& folder);
 
+/// Empties a folder that holds just the report of a capture which saved no case.
+void clear_failed_capture(const std::filesystem::path& folder);
+
 /// Throws for a capture that is still being made, or whose command was killed.
 void refuse_unfinished_capture(const std::filesystem::path& folder);
 

@@ -9,6 +9,7 @@
 #include <spawn.h>
 #include <sys/wait.h>
 
+#include "cli/capture/folder.hpp"
 #include "cli/exit.hpp"
 #include "core/base/text.hpp"
 #include "core/json/json.hpp"
@@ -169,6 +170,7 @@ void read_spool(const fs::path& folder, Recording& recording) {
 Recording record_program(const CaptureRequest& request) {
   const fs::path library = layer_library();
   const fs::path folder = fs::weakly_canonical(fs::absolute(request.folder));
+  clear_failed_capture(folder);
   require_fresh(folder);
   std::error_code error;
   const bool is_new = fs::create_directories(folder, error);

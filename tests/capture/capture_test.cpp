@@ -271,6 +271,13 @@ TEST_CASE("a crash or an interrupt keeps what was complete") {
   CHECK(bench.verified_calls("stopped") == both);
 }
 
+TEST_CASE("a capture that saved no case can be tried again in its folder") {
+  const Bench bench;
+  CHECK(contains(bench.capture("k", {"plain"}, {"--max-bytes", "1"}).err, "recorded 0 of 2"));
+  CHECK(contains(bench.capture("k", {"plain"}, {"--no-replay"}).err, "recorded 2 of 2"));
+  CHECK(contains(bench.capture("k", {"plain"}).err, "needs a new or empty folder"));
+}
+
 TEST_CASE("children are captured too, and their calls add up") {
   const Bench bench;
   const auto finished = bench.vkdyno({"capture", "-o", "k", "--no-replay", "--", "sh", "-c",
