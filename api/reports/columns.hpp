@@ -11,7 +11,7 @@
 
 namespace vkdyno::api {
 
-inline constexpr std::size_t terminal_width = 100;
+using core::terminal_width;
 
 struct Column {
   std::string title;

@@ -114,8 +114,12 @@ std::string remarks(const core::Comparison& comparison, std::string_view mark, Q
   std::string text;
   for (const core::Summary& summary : comparison.summary) {
     if (summary.rows < 2) continue;
-    text += std::format("{}Geometric mean of {} over {} rows: {}{}\n", mark, quote(summary.metric),
-                        summary.rows, core::format_change(summary.change),
+    const bool omits = std::ranges::any_of(comparison.rows, [&](const core::ComparisonRow& row) {
+      return row.verdict == core::Verdict::different && row.series.metric == summary.metric;
+    });
+    text += std::format("{}Geometric mean of {} over {} rows{}: {}{}\n", mark,
+                        quote(summary.metric), summary.rows, omits ? " that are not different" : "",
+                        core::format_change(summary.change),
                         summary.interval ? " (" + core::format_range(*summary.interval) + ")" : "");
   }
   text += output_lines(comparison, mark, quote, labels);

@@ -11,12 +11,16 @@ namespace {
 
 std::string alerts_table(std::span<const core::PendingAlert> alerts) {
   constexpr auto right = core::Table::Align::right;
-  core::Table table(
-      {{"id", right}, {"raised"}, {"state"}, {"attempts", right}, {"problem"}, {"message"}});
+  core::Table table({{"id", right},
+                     {"raised"},
+                     {"state"},
+                     {"attempts", right},
+                     core::Table::prose("problem"),
+                     core::Table::prose("message")});
   for (const core::PendingAlert& alert : alerts) {
     table.add({std::to_string(alert.id), time_text(alert.time),
                alert.refused ? "refused" : "waiting", std::to_string(alert.attempts), alert.problem,
-               std::format("{:.80}", core::split(alert.message, '\n').front())});
+               std::string(core::split(alert.message, '\n').front())});
   }
   return table.text();
 }

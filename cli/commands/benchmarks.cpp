@@ -31,11 +31,13 @@ std::vector<std::string> row_of(const core::ParamInfo& param) {
 std::string details(const Benchmarks& benchmarks) {
   std::vector<std::string> sections;
   for (const core::BenchmarkInfo& benchmark : benchmarks) {
-    core::Table table({{"parameter"}, {"default"}, {"values"}, {"meaning"}});
+    core::Table table(
+        {{"parameter"}, {"default"}, core::Table::prose("values"), core::Table::prose("meaning")});
     for (const core::ParamInfo& param : benchmark.params) table.add(row_of(param));
-    sections.push_back(safe_lines(benchmark.name + ": " + benchmark.summary) +
-                       safe_lines("metrics: " + core::join(benchmark.metrics, ", "), "  ") +
-                       (benchmark.params.empty() ? "" : safe_lines(table.text(), "  ")));
+    sections.push_back(
+        safe_lines(benchmark.name + ": " + benchmark.summary) +
+        safe_lines("metrics: " + core::join(benchmark.metrics, ", "), "  ") +
+        (benchmark.params.empty() ? "" : safe_lines(table.text(core::terminal_width - 2), "  ")));
   }
   return core::join(sections, "\n");
 }
@@ -69,7 +71,7 @@ std::string markdown(const Benchmarks& benchmarks) {
 }
 
 std::string overview(const Benchmarks& benchmarks) {
-  core::Table table({{"benchmark"}, {"suites"}, {"measures"}});
+  core::Table table({{"benchmark"}, {"suites"}, core::Table::prose("measures")});
   for (const core::BenchmarkInfo& benchmark : benchmarks) {
     table.add({benchmark.name, core::join(benchmark.suites, ", "), benchmark.summary});
   }

@@ -20,7 +20,7 @@ void print_devices(const std::vector<core::Device>& devices) {
                      {"type"},
                      {"host"},
                      {"key"},
-                     {"driver"},
+                     core::Table::prose("driver"),
                      {"Vulkan"},
                      {"memory", right}});
   for (const core::Device& device : devices) {

@@ -1,10 +1,12 @@
 #include <format>
 
+#include "api/reports/columns.hpp"
 #include "cli/client.hpp"
 #include "cli/print/job_view.hpp"
 #include "cli/print/output.hpp"
 #include "cli/work/job_wait.hpp"
 #include "core/base/table.hpp"
+#include "core/base/text.hpp"
 
 namespace vkdyno::cli {
 namespace {
@@ -14,22 +16,32 @@ void print_list(const core::Page<core::Job>& jobs) {
     note("There are no such jobs.");
     return;
   }
-  core::Table table({{"job", core::Table::Align::right},
-                     {"state"},
-                     {"project"},
-                     {"commit"},
-                     {"branch"},
-                     {"device"},
-                     {"submitted"},
-                     {"note"}});
+  constexpr auto left = core::Table::Align::left;
+  std::vector<api::Column> columns{{"job", core::Table::Align::right},
+                                   {"state"},
+                                   {"project", left, true},
+                                   {"commit"},
+                                   {"branch", left, true},
+                                   {"device", left, true},
+                                   {"submitted"},
+                                   {"note"}};
+  api::Footnotes notes;
   for (const core::Job& job : jobs.items) {
+    const std::string_view why = core::split(job.error.empty() ? job.waiting : job.error, '\n')[0];
     const core::Commit commit = job.origin.commit.value_or(core::Commit{});
-    table.add({std::to_string(job.id.value()), std::string(core::name_of(job.state)),
-               job.origin.project, core::short_commit(commit.id) + (commit.dirty ? " (dirty)" : ""),
-               commit.branch, job.device ? job.device->name : "", time_text(job.created_at),
-               std::format("{:.80}", job.error.empty() ? job.waiting : job.error)});
+    const std::vector<std::string> cells{
+        std::to_string(job.id.value()),
+        std::string(core::name_of(job.state)),
+        job.origin.project,
+        core::short_commit(commit.id) + (commit.dirty ? " (dirty)" : ""),
+        commit.branch,
+        job.device ? job.device->name : "",
+        time_text(job.created_at),
+        why.empty() ? "" : notes.mark(std::string(why))};
+    for (std::size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
   }
-  print(table.text());
+  const auto shared = api::take_shared(columns, core::terminal_width);
+  print(api::wrapped_list("All jobs:", shared) + api::columns_text(columns) + notes.text());
   if (jobs.next) note("There are more; --limit shows them.");
 }
 

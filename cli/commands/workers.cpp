@@ -17,8 +17,13 @@ std::string listed(const Range& items, const Text& text) {
 }
 
 void print_fleet(const std::vector<core::WorkerStatus>& workers) {
-  core::Table table(
-      {{"worker"}, {"state"}, {"jobs"}, {"devices"}, {"drivers"}, {"labels"}, {"last seen"}});
+  core::Table table({{"worker"},
+                     {"state"},
+                     {"jobs"},
+                     core::Table::prose("devices"),
+                     {"drivers"},
+                     core::Table::prose("labels"),
+                     {"last seen"}});
   for (const core::WorkerStatus& worker : workers) {
     table.add(
         {worker.name, std::string(core::name_of(worker.state)),

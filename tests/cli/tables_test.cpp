@@ -57,6 +57,14 @@ void check_fits(const std::string& text) {
 
 }  // namespace
 
+TEST_CASE("a geometric mean says when it leaves out a row with another output") {
+  core::Comparison comparison{.rows = {row_of(timed("a")), row_of(timed("b")), row_of(timed("c"))}};
+  comparison.summary = {{"time", core::Better::lower, 2, -0.5}};
+  CHECK(contains(api::comparison_table(comparison), "over 2 rows: "));
+  comparison.rows[2].verdict = Verdict::different;
+  CHECK(contains(api::comparison_table(comparison), "over 2 rows that are not different: "));
+}
+
 TEST_CASE("a case has one line, and what all cases share is said once") {
   std::vector<Result> results;
   for (const std::int64_t tile : {8, 16}) {

@@ -42,6 +42,19 @@ TEST_CASE("a table aligns, drops empty columns and passes on no control characte
   CHECK(table.text() == "name   value\né [2J      1\nb\n");
 }
 
+TEST_CASE("prose wraps at its words where a table is too wide") {
+  Table table({{"name"}, Table::prose("meaning"), {"n", Table::Align::right}});
+  table.add({"a", "one twö three four five six seven eight", "1"});
+  table.add({"b", "an-unbroken-word-of-some-length and more", "2"});
+  CHECK(table.text(30) ==
+        "name  meaning                n\n"
+        "a     one twö three four     1\n"
+        "      five six seven eight\n"
+        "b     an-unbroken-word-of-some-length  2\n"
+        "      and more\n");
+  CHECK(split(table.text(), '\n').size() == 4);
+}
+
 TEST_CASE("globs") {
   CHECK(glob_matches("*h100*", "NVIDIA H100 80GB"));
   CHECK(glob_matches("a?c*", "abc"));
