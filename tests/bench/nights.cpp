@@ -3,6 +3,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "cli/print/output.hpp"
 #include "core/os/disk.hpp"
 #include "stats/estimate/estimate.hpp"
 #include "tests/bench/answers.hpp"
@@ -19,6 +20,7 @@ using test::Arguments;
 
 struct Runs {
   void add(const core::Comparison& comparison, double its_seconds) {
+    cli::note(std::format("{} in {:.2f} s", core::name_of(comparison.verdict), its_seconds));
     answers.add(comparison);
     seconds.push_back(its_seconds);
     const auto regressed =

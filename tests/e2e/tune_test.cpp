@@ -1,115 +1,13 @@
 #include <csignal>
-#include <format>
 #include <regex>
 
-#include "core/os/disk.hpp"
-#include "tests/e2e/harness/daemon.hpp"
-#include "tests/support/checks.hpp"
+#include "tests/e2e/tuner.hpp"
 #include "tests/support/waiting.hpp"
 
 namespace vkdyno::test {
-namespace {
 
 using core::Params;
 using core::Status;
-
-/// Every WAY but 1 repeats its work several times over. SPARE changes nothing.
-constexpr const char* planted = R"(#version 450
-#ifndef WAY
-#define WAY 0
-#endif
-#extension GL_ARB_shader_clock : enable
-layout(local_size_x = 64) in;
-layout(binding = 0) readonly buffer A { uint a[]; };
-layout(binding = 1) writeonly buffer B { uint b[]; };
-void main() {
-  const uint i = gl_GlobalInvocationID.x;
-  uint x = a[i];
-#if WAY == 2
-  b[i] = x;
-#elif WAY == 3
-  this does not compile;
-#elif WAY == 4
-  while (true) b[i] = ++x;
-#elif WAY < 0
-  b[i] = clock2x32ARB().x - WAY;
-#elif WAY == 5
-  b[i + 1000000] = x;
-#else
-  for (uint turn = 0; turn < (WAY == 1 ? 1 : 12 + WAY); ++turn) {
-    uint y = x;
-    for (uint k = 0; k < 300; ++k) y = y * y + k;
-    b[i] = y;
-    x = a[i] + (y >> 31 >> 1);
-  }
-#endif
-}
-#if defined(SPARE) && 0
-#endif
-)";
-
-/// A workgroup has a tile of 64 numbers, and each invocation writes one of them.
-constexpr const char* tiled = R"(#version 450
-layout(local_size_x = 32, local_size_x_id = 0) in;
-layout(constant_id = 0) const uint WIDTH = 32;
-layout(constant_id = 1) const uint ORDER = 0;
-layout(constant_id = 2) const uint SHIFT = 0;
-layout(binding = 0) readonly buffer A { uint a[]; };
-layout(binding = 1) writeonly buffer B { uint b[]; };
-void main() {
-  const uint i = gl_WorkGroupID.x * 64 + (gl_LocalInvocationID.x ^ ORDER) % WIDTH;
-  b[i] = a[i] + 1 + SHIFT;
-}
-)";
-
-/// Reduces rows of 20,000 numbers, and drops the tail that STEP does not divide.
-std::string rows_of(const std::string& step) {
-  return R"(#version 450
-layout(binding = 0) readonly buffer A { float a[]; };
-layout(binding = 1) writeonly buffer B { float b[]; };
-void main() {
-  const uint start = gl_WorkGroupID.x * 20000;
-  float m = 0;
-  for (uint at = start; at + STEP <= start + 20000; at += STEP) {
-    for (uint k = at; k < at + STEP; ++k) )" +
-         step + R"(
-  }
-  b[gl_WorkGroupID.x] = m;
-})";
-}
-
-constexpr std::string_view sizes =
-    R"("shader": "k.comp", "groups": 64, "buffers": {"a": {"count": 4096, "fill": "i"}, "b": {"count": 4096}})";
-
-struct Tuner : Sandbox {
-  Tuner() { write("k.comp", planted); }
-
-  void describe(std::string_view more) const {
-    write("k.json", std::format("{{{}, {}}}\n", sizes, more));
-  }
-
-  std::string saved() const { return core::read_file(path() / "k.json", 9999); }
-
-  core::Job tune(Arguments more = {}, int status = 0) const {
-    more.insert(more.begin(), {"tune", "k.json", "--json", "--rounds", "2"});
-    const auto finished = vkdyno(more);
-    INFO(finished.err);
-    CHECK(finished.status == status);
-    return core::from_json<core::Job>(finished.out, core::ReadMode::trusted);
-  }
-};
-
-Params way(std::int64_t number) {
-  return {{"WAY", number}};
-}
-
-const core::RankedSetting& entry_of(const core::Tuning& tuning, const Params& choice) {
-  const auto found = std::ranges::find(tuning.ranking, choice, &core::RankedSetting::choice);
-  REQUIRE(found != tuning.ranking.end());
-  return *found;
-}
-
-}  // namespace
 
 TEST_CASE_FIXTURE(Tuner, "the planted best wins, and the broken settings are listed with causes") {
   describe(R"("tune": {"WAY": [0, 1, 2, 3, 4, 5, 6, 7]}, "where": ["WAY != 7"])");
@@ -138,101 +36,6 @@ TEST_CASE_FIXTURE(Tuner, "the planted best wins, and the broken settings are lis
   CHECK(run.results.at(0).shader_hash == job.results.at(0).shader_hash);
   const auto again = vkdyno({"tune", "k.json", "--choose", "WAY=1,2,6", "--rounds", "2"});
   CHECK(contains(again.out, "Winner: WAY=1, which is the present setting"));
-}
-
-TEST_CASE_FIXTURE(Tuner,
-                  "with no present setting the majority is right, and a draw has no winner") {
-  describe(R"("tune": {"WAY": [2, 1, 6], "SPARE": [1, 2]}, "work": {"B": "WAY"})");
-  const core::Tuning tuning = tune().tuning.at(0);
-  CHECK(tuning.checked_against == core::Oracle::majority);
-  CHECK(tuning.winner.value().at("WAY") == core::Scalar(1));
-  CHECK(tuning.ranking.at(1).tied);
-  CHECK(tuning.ranking.at(1).same_as == tuning.winner);
-  CHECK_FALSE(tuning.present);
-  // The order is random, and a wrong setting that came first needs its reason too.
-  for (const core::RankedSetting& wrong : std::span(tuning.ranking).last(2)) {
-    CHECK(contains(wrong.reason, "wrong output: b differs in"));
-  }
-
-  const core::Tuning draw = tune({"--choose", "WAY=1,2"}, 1).tuning.at(0);
-  CHECK_FALSE(draw.winner);
-  CHECK(contains(draw.reason, "none is the most common"));
-  CHECK(tune({"--choose", "WAY=6,2", "--any-output"}).tuning.at(0).winner->at("WAY") ==
-        core::Scalar(2));
-}
-
-TEST_CASE_FIXTURE(Tuner,
-                  "settings whose output varies do not keep a steady majority from winning") {
-  describe(R"("tune": {"WAY": [-4, -3, -2, -1, 1, 6]}, "work": {"B": "WAY + 5"})");
-  CHECK(tune().tuning.at(0).winner == way(1));
-  CHECK(contains(tune({"--choose", "WAY=-2,-1"}, 1).tuning.at(0).reason, "from run to run"));
-}
-
-TEST_CASE_FIXTURE(Tuner, "an expectation outweighs the present setting and the majority") {
-  describe(R"("tune": {"WAY": [1, 2, 6]}, "expect": [{"buffer": "b", "fill": "i"}])");
-  const core::Tuning tuning = tune().tuning.at(0);
-  CHECK(tuning.checked_against == core::Oracle::expectation);
-  CHECK(tuning.winner == way(2));
-  CHECK(contains(entry_of(tuning, way(1)).reason, "wrong output"));
-  CHECK_FALSE(tuning.gain);
-}
-
-TEST_CASE_FIXTURE(Tuner, "an expectation of a few numbers does not vouch for the rest") {
-  write("k.comp", tiled);
-  describe(R"("tune": {"WIDTH": [32, 64]}, "spec": {"WIDTH": "WIDTH"},
-              "chosen": [{"choice": {"WIDTH": 64}}], "expect": [{"buffer": "b", "values": [1, 2]}])");
-  const core::Tuning tuning = tune().tuning.at(0);
-  CHECK(tuning.checked_against == core::Oracle::present);
-  CHECK(contains(entry_of(tuning, {{"WIDTH", 32}}).reason, "wrong output"));
-}
-
-TEST_CASE_FIXTURE(Tuner, "an expectation of a large output does not vouch for a small one") {
-  write("k.comp", R"(#version 450
-layout(local_size_x = 64) in;
-layout(binding = 0) readonly buffer A { uint a[]; };
-layout(binding = 1) writeonly buffer B { uint b[]; };
-layout(binding = 2) buffer T { uint total; };
-void main() {
-  b[gl_GlobalInvocationID.x] = a[gl_GlobalInvocationID.x];
-  if (ATOMIC == 1) atomicAdd(total, 1); else total = 1;
-})");
-  describe(R"("tune": {"ATOMIC": [1, 0]}, "chosen": {"choice": {"ATOMIC": 1}},
-              "expect": [{"buffer": "b", "fill": "i"}])");
-  CHECK(contains(entry_of(tune().tuning.at(0), {{"ATOMIC", 0}}).reason, "wrong output"));
-}
-
-TEST_CASE_FIXTURE(Tuner, "a reduction in a scratch buffer needs only its result expected") {
-  write("k.comp", R"(#version 450
-layout(binding = 0) buffer A { uint a[]; };
-layout(push_constant) uniform Push { uint stride; uint count; };
-void main() {
-  const uint first = gl_WorkGroupID.x;
-  for (uint k = 1; k < count; ++k) a[first] += a[first + k * stride];
-})");
-  const auto describe_with = [&](std::string_view mark) {
-    write("k.json", std::format(R"({{"shader": "k.comp", "tune": {{"parts": [4, 16]}},
-      "steps": [{{"groups": "parts", "push": {{"stride": "parts", "count": "256 / parts"}}}},
-                {{"groups": 1, "push": {{"stride": 1, "count": "parts"}}}}],
-      "buffers": {{"a": {{"count": 256, "fill": 1{}}}}},
-      "expect": [{{"buffer": "a", "values": [256], "count": 1}}]}})",
-                                mark));
-  };
-  describe_with("");
-  const core::Tuning draw = tune({}, 1).tuning.at(0);
-  CHECK(contains(draw.reason, R"(needs `"scratch": true`)"));
-  for (const core::RankedSetting& one : draw.ranking) CHECK(contains(one.reason, "a differs in"));
-  describe_with(R"(, "scratch": true)");
-  CHECK(tune().tuning.at(0).checked_against == core::Oracle::expectation);
-}
-
-TEST_CASE_FIXTURE(Tuner, "the winner of other shapes is no reference for a new one") {
-  describe(R"("params": {"n": 2}, "work": {"B": "n"}, "tune": {"WAY": [1, 2, 6]},
-              "chosen": [{"params": {"n": 1}, "choice": {"WAY": 2}}, 
-                         {"choice": {"WAY": 2}, "overall": true}])");
-  const core::Tuning tuning = tune().tuning.at(0);
-  CHECK(tuning.checked_against == core::Oracle::majority);
-  CHECK(contains(entry_of(tuning, way(2)).reason, "wrong output"));
-  CHECK(tuning.winner.value_or(way(2)) != way(2));
 }
 
 TEST_CASE_FIXTURE(Tuner, "each shape has a winner, and one setting is best for all") {
@@ -268,51 +71,11 @@ TEST_CASE_FIXTURE(Tuner,
   CHECK(tuning.checked_against == core::Oracle::present);
 }
 
-TEST_CASE_FIXTURE(Tuner, "a setting that skips input does not win where the data hides that") {
-  write("k.comp", rows_of("m = max(m, a[k]);"));
-  write("k.json", R"({"shader": "k.comp", "groups": 2, "tune": {"STEP": [16, 32, 7000]},
-                      "chosen": {"choice": {"STEP": 16}}})");
-  const core::Tuning tuning = tune().tuning.at(0);
-  CHECK(entry_of(tuning, {{"STEP", 32}}).status == Status::ok);
-  CHECK(contains(entry_of(tuning, {{"STEP", 7000}}).reason, "with outliers in a"));
-}
-
-TEST_CASE_FIXTURE(Tuner, "settings that drop the same tail do not outvote the right one") {
-  write("k.comp", rows_of("m += a[k];"));
-  write("k.json", R"({"shader": "k.comp", "groups": 2, "tune": {"STEP": [16, 3000, 6000, 9000]},
-                      "buffers": {"a": {"count": 40000, "fill": "i % 7"}}})");
-  const core::Tuning tuning = tune({}, 1).tuning.at(0);
-  CHECK_FALSE(tuning.winner);
-  CHECK(contains(tuning.reason, "most settings read 16.00 kB less of the input than {STEP=16}"));
-}
-
 TEST_CASE_FIXTURE(Tuner, "a winner whose value has left `tune` is pointed out") {
   describe(R"("tune": {"WAY": [6, 7]}, "chosen": {"choice": {"WAY": 1}})");
   CHECK(contains(vkdyno({"tune", "k.json", "--rounds", "2"}).err, "WAY=1 wins from `chosen`"));
   CHECK(
       !contains(vkdyno({"tune", "k.json", "--rounds", "2", "--choose", "WAY=6"}).err, "wins from"));
-}
-
-TEST_CASE_FIXTURE(Tuner,
-                  "defaults that are outvoted are no reference, unless the others read less") {
-  write("k.comp", std::regex_replace(planted, std::regex("#define WAY 0"), "#define WAY 2"));
-  describe(R"("tune": {"WAY": [1, 6]})");
-  const core::Tuning tuning = tune({}, 1).tuning.at(0);
-  CHECK(
-      contains(tuning.reason, "agree on another output than that of the kernel as it is written"));
-  CHECK(contains(entry_of(tuning, way(1)).reason, "cannot be checked: b differs in"));
-
-  write("k.comp", std::regex_replace(rows_of("m += a[k];"), std::regex("void main"),
-                                     "#ifndef STEP\n#define STEP 16\n#endif\nvoid main"));
-  write("k.json", R"({"shader": "k.comp", "groups": 2, "tune": {"STEP": [16, 3000, 6000, 9000]}})");
-  CHECK(tune().tuning.at(0).winner == Params{{"STEP", 16}});
-}
-
-TEST_CASE_FIXTURE(Tuner, "one setting alone is no majority") {
-  describe(R"("tune": {"WAY": [1, 2, 6]}, "work": {"B": "WAY"})");
-  const core::Tuning tuning = tune({"--max-settings", "1"}, 1).tuning.at(0);
-  CHECK_FALSE(tuning.winner);
-  CHECK(contains(tuning.reason, "nothing confirms its output"));
 }
 
 TEST_CASE_FIXTURE(Tuner,
@@ -370,26 +133,6 @@ TEST_CASE_FIXTURE(Tuner, "a faulty formula is bad input, as it is for `run`") {
 TEST_CASE_FIXTURE(Tuner, "a spent budget still tries one setting") {
   describe(R"("tune": {"WAY": [1, 6, 7]})");
   CHECK(tune({"--budget", "1ms"}).tuning.at(0).tried == 1);
-}
-
-TEST_CASE_FIXTURE(Tuner, "an output with holes is not right, though it is the default or common") {
-  write("k.comp", tiled);
-  describe(R"("tune": {"WIDTH": [32, 64]}, "spec": {"WIDTH": "WIDTH"})");
-  CHECK(contains(tune({}, 1).tuning.at(0).reason,
-                 "as it is written writes nothing to 2048 numbers of b, which {WIDTH=64} writes"));
-
-  describe(R"("tune": {"WIDTH": [32, 64], "ORDER": [0, 1]}, "where": ["WIDTH + ORDER < 65"],
-              "spec": {"WIDTH": "WIDTH", "ORDER": "ORDER"}, "work": {"B": "WIDTH"})");
-  CHECK(contains(tune({}, 1).tuning.at(0).reason, "most settings write nothing to 2048 numbers"));
-
-  describe(R"("tune": {"WIDTH": [32, 64]}, "spec": {"WIDTH": "WIDTH", "SHIFT": "WIDTH == 64"})");
-  CHECK(contains(tune({}, 1).tuning.at(0).reason, "as it is written reads 8.192 kB less"));
-
-  // Holes in another setting's output cast no doubt.
-  describe(R"("tune": {"WIDTH": [16, 32]}, "spec": {"WIDTH": "WIDTH"})");
-  const core::Tuning tuning = tune().tuning.at(0);
-  CHECK(tuning.winner == Params{{"WIDTH", 32}});
-  CHECK(tuning.ranking.front().same_as == Params());
 }
 
 TEST_CASE_FIXTURE(Tuner, "a new name keeps the shader's default in the present setting") {
