@@ -230,7 +230,7 @@ Exit ab_command(Options& options) {
   const core::JobSpec spec = request.read_job(reader);
   core::Job job =
       request.farm.submit ? request.farm.run(spec) : run_here(request.setup, core::checked(spec));
-  if (job.comparison) reader.accept_equal_outputs(*job.comparison);
+  reader.gate().apply(job);
   keep_metrics(job, request.view);
   for (core::Result& result : job.results) result.samples_ns.clear();
 
@@ -249,7 +249,7 @@ Exit ab_command(Options& options) {
     print_job(request, job, reader.notes());
   }
   if (report.for_git()) return git_bisect_exit(job);
-  return worse(exit_for(judged), reader.has_uncompared_edit() ? Exit::suspected : Exit::fine);
+  return worse(exit_for(judged), reader.gate().has_unchecked_edit() ? Exit::suspected : Exit::fine);
 }
 
 }  // namespace vkdyno::cli

@@ -23,6 +23,7 @@ void print_list(const core::Page<core::Job>& jobs) {
                                    {"commit"},
                                    {"branch", left, true},
                                    {"device", left, true},
+                                   {"host", left, true},
                                    {"submitted"},
                                    {"note"}};
   api::Footnotes notes;
@@ -36,6 +37,7 @@ void print_list(const core::Page<core::Job>& jobs) {
         core::short_commit(commit.id) + (commit.dirty ? " (dirty)" : ""),
         commit.branch,
         job.device ? job.device->name : "",
+        job.device ? job.device->host : "",
         time_text(job.created_at),
         why.empty() ? "" : notes.mark(std::string(why))};
     for (std::size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);

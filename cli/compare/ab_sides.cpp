@@ -64,30 +64,6 @@ std::vector<core::Case> cases_of(std::span<const core::Work> work, core::Mode mo
   return cases;
 }
 
-/// Those of the `candidates` that both sides have as work, with different files.
-std::vector<std::string> edited_work(const core::JobSpec& spec,
-                                     const std::set<std::string>& candidates) {
-  std::map<std::string_view, const core::Work*> in_base;
-  for (const core::Work& work : spec.base->benchmarks) {
-    if (candidates.contains(work.name)) in_base.emplace(work.name, &work);
-  }
-  std::vector<std::string> names;
-  for (const core::Work& work : spec.head->benchmarks) {
-    const auto earlier = in_base.find(work.name);
-    if (earlier != in_base.end() && earlier->second->files != work.files)
-      names.push_back(work.name);
-  }
-  return names;
-}
-
-std::string some_of(const auto& names) {
-  constexpr std::size_t most = 5;
-  const std::vector<std::string> all(names.begin(), names.end());
-  const std::size_t shown = std::min(all.size(), most);
-  return core::join(std::span(all).first(shown), ", ") +
-         (shown == all.size() ? "" : std::format(" and {} more", all.size() - shown));
-}
-
 }  // namespace
 
 /// One WORK, with the parameters in a file's braces moved to its flags.
@@ -116,7 +92,7 @@ void SideReader::read_two(const std::string& base, const std::string& head, core
   if (is_capture(head)) add_set_aside(head, spec);
   // The order of a capture's cases means nothing, so they are never paired by position.
   if (spec.base->benchmarks.size() > 1 && std::ranges::all_of(spec.base->benchmarks, is_captured)) {
-    choose_base_cases(spec);
+    choose_base_cases(spec, false);
     if (!spec.base) throw usage_error("the two captures have no case in common");
   }
 }
@@ -211,27 +187,23 @@ std::string SideReader::read_against(const std::string& revision,
   if (spec.head->benchmarks.empty()) {
     throw usage_error("--against: all of this work has been removed since the merge base");
   }
-  choose_base_cases(spec);
+  choose_base_cases(spec, true);
   return commit;
 }
 
 /// A case that was removed is not run, so that it is not taken for the partner of a new one.
-void SideReader::choose_base_cases(core::JobSpec& spec) {
+void SideReader::choose_base_cases(core::JobSpec& spec, bool is_gate) {
   const std::vector<core::Case> base = cases_of(spec.base->benchmarks, spec.mode);
   const std::vector<core::Case> head = cases_of(spec.head->benchmarks, spec.mode);
   const auto partners = core::match_cases(base, head, core::Matching::by_name);
+  if (is_gate) gate_ = GateReview(spec, base, head, partners);
   std::vector<std::string> kept;
   std::vector<std::string> removed;
-  std::set<std::string> unpaired;  // The benchmarks of which no case keeps its values.
-  for (const core::Case& one : base) unpaired.insert(one.benchmark);
   for (std::size_t i = 0; i < base.size(); ++i) {
     (partners[i] ? kept : removed).push_back(core::case_label(base[i].benchmark, base[i].params));
-    if (partners[i] && core::extends(base[i].params, head[*partners[i]].params)) {
-      unpaired.erase(base[i].benchmark);
-    }
   }
-  uncompared_edits_ = edited_work(spec, unpaired);
-  if (!removed.empty()) notes_.push_back(std::format("Only the base has {}.", some_of(removed)));
+  if (!removed.empty())
+    notes_.push_back(std::format("Only the base has {}.", core::some_of(removed)));
   if (kept.empty()) {
     spec.benchmarks = std::move(spec.head->benchmarks);
     spec.base = spec.head = std::nullopt;
@@ -240,26 +212,13 @@ void SideReader::choose_base_cases(core::JobSpec& spec) {
   }
 }
 
-void SideReader::accept_equal_outputs(const core::Comparison& comparison) {
-  for (const core::ComparisonRow& row : comparison.rows) {
-    if (row.output && row.output->match == core::OutputMatch::equal) {
-      std::erase(uncompared_edits_, row.series.benchmark);
-    }
-  }
-}
-
 std::vector<std::string> SideReader::notes() const {
   std::vector<std::string> all = notes_;
-  if (has_uncompared_edit()) {
-    all.push_back(std::format(
-        "The edit of {} is unchecked, since all its cases changed too: keep one of the earlier "
-        "cases, or change the parameters in a step of their own.",
-        some_of(uncompared_edits_)));
-  }
+  std::ranges::move(gate_.notes(), std::back_inserter(all));
   for (const RevisionTree& tree : trees_) {
     if (tree.borrowed().empty()) continue;
     all.push_back(std::format("Git does not keep {}, so both sides use the working tree's.",
-                              some_of(tree.borrowed())));
+                              core::some_of(tree.borrowed())));
   }
   return all;
 }

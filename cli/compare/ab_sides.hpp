@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/compare/gate_review.hpp"
 #include "cli/compare/revision_tree.hpp"
 #include "cli/options/shader_options.hpp"
 #include "core/model/job.hpp"
@@ -27,14 +28,11 @@ class SideReader {
   std::string read_against(const std::string& revision, std::span<const std::string> arguments,
                            core::JobSpec& spec);
 
-  /// A kernel whose only case has other parameters still does the same work, if it writes the same.
-  void accept_equal_outputs(const core::Comparison& comparison);
+  /// It has nothing to do unless the sides are from read_against().
+  GateReview& gate() { return gate_; }
 
   /// What the user should know about the sides, in sentences.
   std::vector<std::string> notes() const;
-
-  /// Whether a kernel of both sides was edited, and has lost every case by which to compare it.
-  bool has_uncompared_edit() const { return !uncompared_edits_.empty(); }
 
  private:
   struct Argument;
@@ -43,13 +41,13 @@ class SideReader {
   std::vector<core::Work> read_here(const Argument& argument);
   std::vector<core::Work> read_from(RevisionTree& tree, Argument argument);
   void add_set_aside(const std::filesystem::path& folder, core::JobSpec& spec);
-  void choose_base_cases(core::JobSpec& spec);
+  void choose_base_cases(core::JobSpec& spec, bool is_gate);
 
   ShaderOptions shader_;
   std::deque<RevisionTree> trees_;
   std::set<std::filesystem::path> sources_;  ///< What has been read from the working tree.
   std::vector<std::string> notes_;
-  std::vector<std::string> uncompared_edits_;
+  GateReview gate_;
 };
 
 }  // namespace vkdyno::cli

@@ -137,6 +137,34 @@ TEST_CASE("an edit whose only case changes too passes the gate only with the sam
   const auto smaller = gate();
   CHECK(smaller.status == 4);
   CHECK_MESSAGE(contains(smaller.out, "The edit of k.json is unchecked"), smaller.out);
+
+  sandbox.write("k.comp", loop_kernel(10));
+  sandbox.write("k.json", describe(65536, 1));
+  const auto larger = gate();
+  CHECK(larger.status == 0);
+  CHECK_MESSAGE(contains(larger.out, "Only the base has k.json{n=128,tile=1}"), larger.out);
+}
+
+TEST_CASE("an edit does not pass the gate by way of its description") {
+  const Sandbox sandbox;
+  const auto describe = [&](std::string_view sizes, std::string_view invocations) {
+    return std::format(R"({{"shader": "k.comp", "invocations": "{}", "params": {{"n": {}}}}})",
+                       invocations, sizes);
+  };
+  make_history(sandbox, 1, [&](int) {
+    return Files{{"k.comp", loop_kernel(10)}, {"k.json", describe("[128, 256]", "n")}};
+  });
+  const auto gate = [&](Arguments more = {}) {
+    more.insert(more.begin(), {"ab", "--against", "HEAD", "k.json", "--rounds", "1"});
+    return sandbox.vkdyno(more).out;
+  };
+  sandbox.write("k.json", describe("[512, 1024]", "n / 2"));
+  CHECK(contains(gate(), "since all its cases changed too"));
+  sandbox.write("k.json", describe("[128, 256]", "n / 2"));
+  CHECK_FALSE(contains(gate(), "The edit of"));
+  sandbox.write("k.comp", loop_kernel(11));
+  CHECK(contains(gate(), "since its outputs no longer compare"));
+  CHECK_FALSE(contains(gate({"--any-output"}), "The edit of"));
 }
 
 TEST_CASE("beside work that is compared, the report names what fails and what was removed") {
