@@ -58,7 +58,8 @@ std::optional<Compared> run_beside(const ReferenceRun& reference, Measurement& o
     std::vector<OutputPair> pairs;
     for (const auto& [expected, actual] : found.ranges.pairs) {
       pairs.push_back({{&other.session.gpu(), reference.loaded.id, expected},
-                       {&one.session.gpu(), loaded.id, actual}});
+                       {&one.session.gpu(), loaded.id, actual},
+                       is_read(other, expected)});
     }
     // The first contents are not all there until these have run.
     const TimedPlan& plan = one.timed_plan();

@@ -32,10 +32,12 @@ struct Push {
   std::uint32_t count_all;
 };
 
+constexpr std::uint32_t float_kind = 2;
+
 std::uint32_t kind_of(core::NumberType type) {
   if (type == core::NumberType::bf16) return 3;
   if (type == core::NumberType::e4m3) return 4;
-  return is_float(type) ? 2 : static_cast<std::uint32_t>(is_signed(type));
+  return is_float(type) ? float_kind : static_cast<std::uint32_t>(is_signed(type));
 }
 
 /// How far a normalized format's integers may differ. Floats that are close may round to
@@ -119,7 +121,7 @@ OutputDiff::OutputDiff(std::vector<OutputPair> pairs, const Compile& compile, To
     longest = std::max<std::uint64_t>(
         {longest, std::min(written.range.size, piece_bytes), written.stride});
     for (std::size_t place = 0; place < written.fields.size(); ++place) {
-      fields_.push_back({pair, place});
+      fields_.push_back({pair, place, 0, tolerance_of(written.fields[place].type)});
       if (written.fields[place].type == core::NumberType::f64) defines["F64"] = "1";
     }
   }
@@ -136,7 +138,15 @@ OutputDiff::OutputDiff(std::vector<OutputPair> pairs, const Compile& compile, To
 void OutputDiff::find_typical_sizes(Among among) {
   const std::vector<Tally> tallies = run(among);
   for (std::size_t i = 0; i < fields_.size(); ++i) {
-    fields_[i].scale = typical_size(tallies[i].exponents);
+    Field& field = fields_[i];
+    field.scale = typical_size(tallies[i].exponents);
+    const OutputPair& pair = pairs_[field.pair];
+    if (pair.is_in_place && size_of(pair.expected.written.fields[field.place].type) >= 4 &&
+        !tolerance_.given && field.scale > 0) {
+      // The least leaves an f32 some fifty units in the last place.
+      field.tolerance = std::clamp(0.02 * tallies[i].largest / field.scale, field.tolerance / 32,
+                                   field.tolerance);
+    }
   }
 }
 
@@ -157,7 +167,7 @@ void OutputDiff::add_commands(Workload& workload) {
   };
   commands_.emplace_back(Fill{{2, 0, workload.buffers[2].size}, 0});
   std::uint32_t first_tally = 0;
-  for (const auto& [expected, actual] : pairs_) {
+  for (const auto& [expected, actual, is_in_place] : pairs_) {
     const auto& [name, range, stride, fields, normalized] = expected.written;
     const std::uint64_t step = std::max<std::uint64_t>(piece_bytes / stride, 1) * stride;
     for (std::uint64_t at = 0; at < range.size; at += step) {
@@ -169,10 +179,10 @@ void OutputDiff::add_commands(Workload& workload) {
         // The last element may lack its padding.
         const std::uint64_t end = offset + size_of(type);
         const auto count = static_cast<std::uint32_t>(size < end ? 0 : (size - end) / stride + 1);
-        Push push{tally++,       static_cast<std::uint32_t>(at / stride),
-                  count,         stride,
-                  offset,        size_of(type),
-                  kind_of(type), static_cast<float>(tolerance_of(type))};
+        Push push{tally++,      static_cast<std::uint32_t>(at / stride),
+                  count,        stride,
+                  offset,       size_of(type),
+                  kind_of(type)};
         if (normalized) push.tolerance = normalized_steps(type, tolerance_.given);
         commands_.emplace_back(Dispatch{0, {count / elements_per_group + 1, 1, 1}, bytes_of(push)});
       }
@@ -190,6 +200,8 @@ std::vector<OutputDiff::Tally> OutputDiff::run(Among among) {
       Push push{};
       std::memcpy(&push, dispatch->push.data(), sizeof push);
       push.scale = fields_[push.tally].scale;
+      if (push.kind >= float_kind)
+        push.tolerance = static_cast<float>(fields_[push.tally].tolerance);
       push.count_all = static_cast<std::uint32_t>(among == Among::all);
       dispatch->push = bytes_of(push);
     }
@@ -220,9 +232,9 @@ Differences OutputDiff::finish() {
   Differences found;
   std::set<std::size_t> differing;
   for (std::size_t i = 0; i < fields_.size(); ++i) {
-    const auto [pair, place, scale] = fields_[i];
+    const auto [pair, place, scale, tolerance] = fields_[i];
     const core::NumberType type = pairs_[pair].expected.written.fields[place].type;
-    found.tolerance = std::max(found.tolerance, tolerance_of(type));
+    found.tolerance = std::max(found.tolerance, tolerance);
     if (pairs_[pair].expected.written.normalized) {
       const double range = std::ldexp(1.0, 8 * static_cast<int>(size_of(type)));
       found.tolerance = std::max(found.tolerance, normalized_steps(type, tolerance_.given) / range);
@@ -237,7 +249,7 @@ Differences OutputDiff::finish() {
 }
 
 Mismatch OutputDiff::mismatch_in(std::size_t pair, const std::vector<Tally>& tallies) const {
-  const auto& [expected, actual] = pairs_[pair];
+  const auto& [expected, actual, is_in_place] = pairs_[pair];
   const auto& [name, range, stride, fields, normalized] = expected.written;
   Mismatch mismatch{.buffer = name,
                     .numbers = (range.size + stride - 1) / stride * fields.size(),

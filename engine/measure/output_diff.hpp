@@ -4,7 +4,7 @@
 // Integers must be equal. Two floats may differ by a tolerance times the larger of them, or times
 // the typical size of the output if that is larger still: a sum that nearly cancels has the
 // rounding error of its terms. The typical size is a quantile, which no sentinel such as 1e30 can
-// raise.
+// raise. A small update in place gets a smaller tolerance, or any update would pass.
 #pragma once
 
 #include <optional>
@@ -26,6 +26,7 @@ struct LoadedOutput {
 struct OutputPair {
   LoadedOutput expected;
   LoadedOutput actual;
+  bool is_in_place = false;  ///< The kernel reads the first contents.
 };
 
 /// A range in which numbers differ by more than they may.
@@ -77,6 +78,7 @@ class OutputDiff {
     std::size_t pair = 0;
     std::size_t place = 0;  ///< Among the fields of an element.
     float scale = 0;
+    double tolerance = 0;
   };
   struct Tally;
 

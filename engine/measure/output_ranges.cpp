@@ -159,6 +159,11 @@ struct Matcher {
 
 }  // namespace
 
+bool is_read(const Measurement& one, const WrittenRange& written) {
+  const core::BufferUse* use = use_of(one, written);
+  return use != nullptr && use->read > 0;
+}
+
 bool is_comparable(const Measurement& one, const WrittenRange& written) {
   return written.range.size > 0 && !written.fields.empty() &&
          !one.timed_plan().checks.scratch.contains(written.range.buffer);

@@ -31,6 +31,9 @@ struct Correspondence {
   std::vector<std::string> added;  ///< Those that only `actual` writes.
 };
 
+/// By the counts of its rehearsal.
+bool is_read(const Measurement& one, const WrittenRange& written);
+
 /// Whether the range has numbers, and is not marked as scratch.
 bool is_comparable(const Measurement& one, const WrittenRange& written);
 

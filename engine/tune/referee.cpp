@@ -251,12 +251,12 @@ std::string Referee::doubt() const {
     return "the kernel's output differs from run to run, so no setting can be checked; give "
            "`expect`, or --any-output to go by time alone";
   }
-  std::string advice = "; `expect` the whole output, or name a right setting in `chosen`";
-  if (const Measurement& one = *outputs_[0].first->measurement;
-      std::ranges::any_of(one.timed_plan().checks.written,
-                          [&](const WrittenRange& range) { return may_be_scratch(one, range); })) {
-    advice += R"(. A buffer that only passes values between steps needs `"scratch": true`)";
+  if (writes_nothing(*outputs_[0].first->measurement)) {
+    return "the kernel writes nothing that can be compared; give `expect`, or --any-output";
   }
+  const std::string advice =
+      "; `expect` the whole output, or name a right setting in `chosen`. If a buffer should "
+      R"(differ between settings, give it `"scratch": true`, or give --any-output)";
   if (!leading) return "the settings give different outputs, and none is the most common" + advice;
   const KnownOutput& leader = outputs_[*leading];
   const bool is_present = oracle_ == Oracle::present;

@@ -88,6 +88,36 @@ void main() {
   CHECK(contains(entry_of(tune().tuning.at(0), {{"ATOMIC", 0}}).reason, "wrong output"));
 }
 
+TEST_CASE_FIXTURE(Tuner, "an expectation of a buffer does not vouch for an image") {
+  write("k.comp", R"(#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer A { uint a[]; };
+layout(binding = 1) writeonly buffer B { uint b[]; };
+layout(binding = 2, r32f) uniform writeonly image2D picture;
+void main() {
+  b[gl_GlobalInvocationID.x] = a[gl_GlobalInvocationID.x];
+  if (gl_WorkGroupID.x < ROWS) imageStore(picture, ivec2(gl_LocalInvocationID.x, gl_WorkGroupID.x), vec4(7));
+})");
+  describe(R"("tune": {"ROWS": [64, 40]}, "chosen": {"choice": {"ROWS": 64}},
+              "images": {"picture": {"size": [64, 64]}}, "expect": [{"buffer": "b", "fill": "i"}])");
+  CHECK(contains(entry_of(tune().tuning.at(0), {{"ROWS", 40}}).reason, "picture differs"));
+}
+
+TEST_CASE_FIXTURE(Tuner, "a small update in place must be right too, but for rounding") {
+  write("k.comp", R"(#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer A { uint a[]; };
+layout(binding = 1) buffer B { float b[]; };
+void main() {
+  const uint i = gl_GlobalInvocationID.x;
+  for (uint k = 0; k < 16; k += STEP) b[i] += 5e-6 * min(STEP, 4) * min(a[i] + 1, 1);
+})");
+  describe(R"("tune": {"STEP": [1, 4, 16]}, "chosen": {"choice": {"STEP": 1}})");
+  const core::Tuning tuning = tune().tuning.at(0);
+  CHECK(entry_of(tuning, {{"STEP", 4}}).status == Status::ok);
+  CHECK(contains(entry_of(tuning, {{"STEP", 16}}).reason, "wrong output: b differs"));
+}
+
 TEST_CASE_FIXTURE(Tuner, "a reduction in a scratch buffer needs only its result expected") {
   write("k.comp", R"(#version 450
 layout(binding = 0) buffer A { uint a[]; };
@@ -106,7 +136,7 @@ void main() {
   };
   describe_with("");
   const core::Tuning draw = tune({}, 1).tuning.at(0);
-  CHECK(contains(draw.reason, R"(needs `"scratch": true`)"));
+  CHECK(contains(draw.reason, R"(give it `"scratch": true`)"));
   for (const core::RankedSetting& one : draw.ranking) CHECK(contains(one.reason, "a differs in"));
   describe_with(R"(, "scratch": true)");
   CHECK(tune().tuning.at(0).checked_against == core::Oracle::expectation);

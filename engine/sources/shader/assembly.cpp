@@ -336,10 +336,12 @@ bool Assembly::is_spot_check(const Findings& found) const {
     for (const ExpectedOutput& one : expected_)
       covered += one.buffer() == i ? one.covered_bytes() : 0;
     const Touched& touched = found.buffers.at(i);
-    const bool is_read = touched.read > 0 || !touched.counted;
-    const bool passes_values_on = covered == 0 && is_read && stages_.size() > 1;
-    if (resources_.buffers[i].spec().scratch || passes_values_on) continue;
-    if (2 * covered < touched.written) return true;
+    const ShaderBuffer& buffer = resources_.buffers[i];
+    const bool passes_values_on = covered == 0 && touched.read > 0 && stages_.size() > 1;
+    if (!buffer.written() || buffer.spec().scratch || passes_values_on) continue;
+    const bool is_counted =
+        touched.counted && std::ranges::count(resources_.images, i, &ShaderImage::buffer) == 0;
+    if (2 * covered < (is_counted ? touched.written : buffer.size())) return true;
   }
   return false;
 }
