@@ -230,6 +230,9 @@ Batch Sampler::preparation(const LoadedPlan& loaded, bool poisoned) {
   if (plan.sampling.cache == Cache::cold) {
     if (!flusher_) flusher_ = load(instruments_.flusher);
     batch.push_back({flusher_->id, instruments_.flusher.timed({})});
+  } else if (!plan.reset.empty() && !gpu_.info().is_cpu()) {
+    // After a small copy, an H100's next dispatch takes 1 to 2 µs longer.
+    batch.push_back({probes(), {instruments_.empty}});
   }
   return batch;
 }

@@ -78,6 +78,18 @@ TEST_CASE_FIXTURE(Modelled, "resets and cache flushes count towards the length o
   CHECK(gpu.longest_s < 0.1);
 }
 
+TEST_CASE_FIXTURE(Modelled, "what a reset costs the next dispatch is not the kernel's time") {
+  bool follows_reset = false;
+  gpu.ns_of = [&](const GpuCommand& step) {
+    return std::exchange(follows_reset, std::holds_alternative<Copy>(step)) ? 4e3 : 3e3;
+  };
+  const TimedPlan plan{.reset = {Copy{}},
+                       .timed = [](const Trial&) { return GpuCommands{Dispatch{}}; }};
+  LoadedPlan loaded = sampler.load(plan);
+  CHECK(sampler.sample(std::vector(2, SampleRequest{&loaded, {1, 8, 3e3}})).ns ==
+        std::vector(2, 3e3));
+}
+
 TEST_CASE_FIXTURE(Modelled,
                   "a run that would come near the watchdog is refused, with the way to raise it") {
   gpu.ns_of = [](const GpuCommand&) { return 1e3; };
