@@ -74,7 +74,8 @@ std::vector<Bytes> first_bytes_of(PlacedPlan placed) {
 }
 
 /// Whether a step reads some, and not all, of what another wrote.
-bool drops_partial_results(const auto& buffers) {
+bool drops_partial_results(const TimedPlan& plan, const auto& buffers) {
+  if (dispatches_in(plan.timed({})).size() < 2 && plan.checks.scratch.empty()) return false;
   return std::ranges::any_of(
       buffers, [](const auto& buffer) { return buffer.read > 0 && buffer.read < buffer.written; });
 }
@@ -139,8 +140,8 @@ std::optional<Findings> count_reads(PlacedPlan placed) {
 
 bool read_unequally(const Measurement& one, const Measurement& other) {
   return generated_bytes_read(one) != generated_bytes_read(other) ||
-         drops_partial_results(one.record.common.buffers) !=
-             drops_partial_results(other.record.common.buffers);
+         drops_partial_results(one.timed_plan(), one.record.common.buffers) !=
+             drops_partial_results(other.timed_plan(), other.record.common.buffers);
 }
 
 std::optional<SkippedReads> find_skipped_reads(PlacedPlan expected, PlacedPlan actual,
@@ -152,8 +153,8 @@ std::optional<SkippedReads> find_skipped_reads(PlacedPlan expected, PlacedPlan a
   const auto second = first ? count_reads(actual) : std::nullopt;
   if (!first || !second) return std::nullopt;
   // Which numbers of the input went into the dropped results is not known, so any will do.
-  const bool one_drops =
-      drops_partial_results(first->buffers) != drops_partial_results(second->buffers);
+  const bool one_drops = drops_partial_results(expected.plan, first->buffers) !=
+                         drops_partial_results(actual.plan, second->buffers);
   std::vector<Bytes> first_bytes;
   for (std::size_t i = 0; i < expected.plan.checks.generated.size(); ++i) {
     const WrittenRange& input = expected.plan.checks.generated[i];
