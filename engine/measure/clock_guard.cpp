@@ -71,12 +71,13 @@ double noise_ratio(std::span<const double> times) {
 }  // namespace
 
 std::optional<double> ClockGuard::warm_up(Sampler& sampler, double known_ns) {
-  const bool waited = apply_load(sampler, known_ns);
+  const bool waited = apply_load(sampler, Accuracy::full, known_ns);
   sustained_ns_ = attainable_ns_;
   return waited ? sustained_ns_ : std::nullopt;
 }
 
-ClockGuard::Guarded ClockGuard::run(Sampler& sampler, core::FunctionRef<Samples()> take) {
+ClockGuard::Guarded ClockGuard::run(Sampler& sampler, core::FunctionRef<Samples()> take,
+                                    Accuracy accuracy) {
   if (sampler.gpu().info().is_cpu()) {
     check_cpu_timer(sampler);
     return {take()};
@@ -86,7 +87,7 @@ ClockGuard::Guarded ClockGuard::run(Sampler& sampler, core::FunctionRef<Samples(
     const auto [before_ns, after_ns] = *guarded.samples.clock;
     // A clock that is low only afterwards was pulled down by the samples themselves.
     if (before_ns > attainable_ns_ * tolerance_) {
-      apply_load(sampler);
+      apply_load(sampler, accuracy);
       const double drop = before_ns / attainable_ns_;
       if (drop > tolerance_ && redos < max_redos) continue;
       if (drop > tolerance_ * refused_beyond_tolerance) {
@@ -116,16 +117,19 @@ void ClockGuard::notice_faster(double reference_ns) {
   }
 }
 
+bool ClockGuard::accept_if_back(double reference_ns) {
+  if (!sustained_ns_ || reference_ns > *sustained_ns_ * tolerance_) return false;
+  attainable_ns_ = std::max(reference_ns, *sustained_ns_);
+  return true;
+}
+
 /// Keeps the device busy until the reference stops improving, and learns its time and its noise
 /// there. A clock that had to climb gets the full time to settle, because it overshoots. False
 /// where the clock was already at a level that it is known to keep.
-bool ClockGuard::apply_load(Sampler& sampler, double known_ns) {
+bool ClockGuard::apply_load(Sampler& sampler, Accuracy accuracy, double known_ns) {
   Load load(sampler);
   std::vector<double> at_level{load.burst()};
-  if (sustained_ns_ && at_level.front() <= *sustained_ns_ * tolerance_) {
-    attainable_ns_ = std::max(at_level.front(), *sustained_ns_);
-    return false;
-  }
+  if (accept_if_back(at_level.front())) return false;
   const auto is_as_known = [&] {
     const double level_ns = stats::median(at_level);
     return std::max(level_ns, known_ns) <= least_tolerance * std::min(level_ns, known_ns);
@@ -134,6 +138,7 @@ bool ClockGuard::apply_load(Sampler& sampler, double known_ns) {
   while (load.elapsed - improved_at < (is_as_known() ? confirming : settling) &&
          load.elapsed < longest_load) {
     const double reference_ns = load.burst();
+    if (accuracy == Accuracy::rough && accept_if_back(reference_ns)) return false;
     if (reference_ns * least_tolerance < at_level.front()) {
       improved_at = load.elapsed;
       at_level.clear();

@@ -18,6 +18,9 @@ class ClockGuard {
     std::optional<double> throttling;
   };
 
+  /// A clock that has just climbed runs a percent or two high. Rough samples can bear that.
+  enum class Accuracy { full, rough };
+
   /// Loads a GPU until its clock is up, and learns the reference's time there. It comes first.
   /// A clock that is steady at `known_ns` from the start needs little load, and nothing is learnt.
   std::optional<double> warm_up(Sampler& sampler, double known_ns = 0);
@@ -25,10 +28,12 @@ class ClockGuard {
   /// Takes samples, and takes them again, twice at most, if more load then makes the reference
   /// faster. Throws `failed` when the clock will not stay up, or the timer counts too slowly. A CPU
   /// device has no clock to guard, so only its timer is checked.
-  Guarded run(Sampler& sampler, core::FunctionRef<Samples()> take);
+  Guarded run(Sampler& sampler, core::FunctionRef<Samples()> take,
+              Accuracy accuracy = Accuracy::full);
 
  private:
-  bool apply_load(Sampler& sampler, double known_ns = 0);
+  bool apply_load(Sampler& sampler, Accuracy accuracy, double known_ns = 0);
+  bool accept_if_back(double reference_ns);
   void notice_faster(double reference_ns);
   void check_cpu_timer(Sampler& sampler);
 

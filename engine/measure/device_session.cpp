@@ -55,9 +55,10 @@ void DeviceSession::try_warm_up() {
   }
 }
 
-ClockGuard::Guarded DeviceSession::guarded(core::FunctionRef<Samples()> take) {
+ClockGuard::Guarded DeviceSession::guarded(core::FunctionRef<Samples()> take,
+                                           ClockGuard::Accuracy accuracy) {
   warm_up();
-  return guard_.run(sampler(), take);
+  return guard_.run(sampler(), take, accuracy);
 }
 
 }  // namespace vkdyno::engine

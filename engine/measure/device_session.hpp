@@ -43,7 +43,8 @@ class DeviceSession {
   /// Brings a GPU's clock up ahead of the first samples. A failure shows when those are taken.
   void try_warm_up();
   /// Takes samples under the clock guard. The first call brings a GPU's clock up.
-  ClockGuard::Guarded guarded(core::FunctionRef<Samples()> take);
+  ClockGuard::Guarded guarded(core::FunctionRef<Samples()> take,
+                              ClockGuard::Accuracy accuracy = ClockGuard::Accuracy::full);
 
   /// See Runners.
   void precompile(const Workload& workload) {

@@ -185,7 +185,8 @@ double Screening::time(Candidate& candidate) {
       one.timed_plan(), {&lent_, shared_buffers(*lender_->measurement, one, Sharing::all)});
   const auto fastest_of = [&](std::size_t count, const SampleShape& shape) {
     const std::vector order(count, SampleRequest{&loaded, shape});
-    const auto taken = session_.guarded([&] { return sampler.sample(order); });
+    const auto taken =
+        session_.guarded([&] { return sampler.sample(order); }, ClockGuard::Accuracy::rough);
     return std::max(std::ranges::min(taken.samples.ns), 1.0) * 1e-9;
   };
   double seconds = fastest_of(1, {});

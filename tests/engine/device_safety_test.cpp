@@ -101,6 +101,30 @@ TEST_CASE_FIXTURE(Modelled,
   CHECK(sampler.sample(order).ns.size() == 1);
 }
 
+TEST_CASE_FIXTURE(Modelled, "rough samples wait for a dropped clock to climb, and not to settle") {
+  double owed_ns = 0;
+  gpu.ns_of = [&](const GpuCommand& step) {
+    const bool is_load = std::get<Dispatch>(step).groups[0] > 1;
+    const double ns = (is_load ? 5e6 : 30e3) * (owed_ns > 0 ? 2 : 1);
+    if (is_load) owed_ns -= ns;
+    return ns;
+  };
+  const TimedPlan plan{.timed = [](const Trial&) { return GpuCommands{Dispatch{}}; }};
+  LoadedPlan loaded = sampler.load(plan);
+  const SampleRequest once{&loaded};
+  ClockGuard guard;
+  guard.warm_up(sampler);
+  const auto seconds_for = [&](ClockGuard::Accuracy accuracy) {
+    owed_ns = 200e6;
+    gpu.total_s = 0;
+    const auto taken = guard.run(sampler, [&] { return sampler.sample({&once, 1}); }, accuracy);
+    CHECK(taken.samples.ns.at(0) == 30e3);
+    return gpu.total_s;
+  };
+  CHECK(seconds_for(ClockGuard::Accuracy::rough) < 0.25);
+  CHECK(seconds_for(ClockGuard::Accuracy::full) > 0.6);
+}
+
 TEST_CASE("an endless loop is given up well before the watchdog, whatever its speed") {
   for (const double ns_a_turn : {1.0, 7.0, 300.0, 20e3}) {
     ModelGpu gpu;
