@@ -35,7 +35,8 @@ Exit tune_command(Options& options) {
                  "Try no more settings after this long (default 2m)");
   options.option("--max-settings", "N", max_settings, "Try at most this many for each shape");
   options.option("--rounds", "N", measure.rounds, "Measure the finalists this often (default 5)");
-  options.flag("--any-output", any_output, "Go by time alone, whatever the settings write");
+  options.flag("--any-output", any_output,
+               "Let the settings' outputs differ; `expect` must still hold");
   options.option("--output-tolerance", "PERCENT", output_tolerance,
                  "How far two settings' floats may differ (default: by their type)");
   measure.declare_device(options);

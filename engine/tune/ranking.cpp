@@ -116,7 +116,8 @@ std::string why_no_winner(const Screening& screening) {
 
 }  // namespace
 
-core::Params best_after_race(std::span<const RacedShape> shapes, core::Params screened) {
+std::optional<core::Params> best_after_race(std::span<const RacedShape> shapes,
+                                            core::Params screened) {
   std::vector<Ranking> rankings;
   std::vector<core::Params> choices;
   for (const auto& [screening, heat] : shapes) {
@@ -124,14 +125,16 @@ core::Params best_after_race(std::span<const RacedShape> shapes, core::Params sc
     if (winner && screening->space().is_whole(*winner)) choices.push_back(*winner);
   }
   choices.push_back(std::move(screened));
-  return std::ranges::min(choices, {}, [&](const core::Params& choice) {
+  const auto loss_of = [&](const core::Params& choice) {
     double loss = 0;
     for (std::size_t i = 0; i < shapes.size(); ++i) {
       const auto lag = rankings[i].lag(shapes[i].screening->find_right(choice));
       loss += lag ? std::log1p(std::max(lag->mean, 0.0)) : INFINITY;
     }
     return loss;
-  });
+  };
+  const core::Params& best = *std::ranges::min_element(choices, {}, loss_of);
+  return std::isfinite(loss_of(best)) ? std::optional(best) : std::nullopt;
 }
 
 core::Tuning tuning_of(Screening& screening, const Heat* heat,

@@ -14,7 +14,9 @@ struct RacedShape {
 };
 
 /// The best single setting by screening, unless the race shows that a shape's winner is better.
-core::Params best_after_race(std::span<const RacedShape> shapes, core::Params screened);
+/// Empty if none of those is still right for every shape.
+std::optional<core::Params> best_after_race(std::span<const RacedShape> shapes,
+                                            core::Params screened);
 
 /// With no heat that has been run to its end, the winner is the best so far. `overall` is the best
 /// single setting for all shapes. The ranking keeps `most_ranked` settings at most.
