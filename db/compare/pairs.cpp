@@ -237,12 +237,13 @@ CommitPairs pair_commits(Database& database, Connection& connection,
     result.base = *base;
   } else {
     const StoredCommit& from = base ? *base : head;
-    if (pairing.head_series().empty()) {
+    const std::vector<core::Series> of_head = pairing.head_series();
+    if (of_head.empty()) {
       const std::string none = core::short_commit(head.name) + " has no result";
       if (!filter.narrows()) throw core::field_error("head", none, core::ErrorKind::not_found);
       throw core::Error(core::ErrorKind::invalid, none + " that the filters match");
     }
-    others = choose_bases(connection, from, pairing.head_series());
+    others = choose_bases(connection, from, of_head);
     if (others.empty()) throw no_base(connection, from, base.has_value());
     result.base = take_nearest(others);
     if (base) {
