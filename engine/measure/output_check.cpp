@@ -128,6 +128,12 @@ core::OutputCheck describe_match(const Compared& found, const Names& unsteady,
     if (!unsteady.contains(expected.name)) compared.push_back(expected.name);
   }
   const Differences& numbers = found.numbers;
+  if (const auto& faint = numbers.faint_update) {
+    return {OutputMatch::unchecked,
+            std::format("{} changes by at most {:.3g} in {}, too little to tell a difference of "
+                        "{:.3g} from rounding; give it a larger update, or --output-tolerance",
+                        faint->buffer, faint->change, names.expected, faint->difference)};
+  }
   std::vector<std::string> parts;
   if (!compared.empty()) {
     parts.push_back(std::format("all of {} is {}", listed(compared),
@@ -243,7 +249,8 @@ std::optional<core::OutputCheck> check_on_data_of(const ReferenceRun& reference,
     std::vector<OutputPair> pairs;
     for (const auto& pair : found.ranges.pairs) {
       pairs.push_back({{&reference.one->session.gpu(), reference.loaded.id, pair.first},
-                       {&gpu, run.id(), pair.first}});
+                       {&gpu, run.id(), pair.first},
+                       is_read(*reference.one, pair.first)});
     }
     gpu.submit({{run.id(), data.checks.read_back}});
     OutputDiff diff(std::move(pairs), head.session.backend().compile, tolerance);

@@ -141,11 +141,12 @@ void OutputDiff::find_typical_sizes(Among among) {
     Field& field = fields_[i];
     field.scale = typical_size(tallies[i].exponents);
     const OutputPair& pair = pairs_[field.pair];
-    if (pair.is_in_place && size_of(pair.expected.written.fields[field.place].type) >= 4 &&
-        !tolerance_.given && field.scale > 0) {
+    if (!pair.is_in_place || tolerance_.given || field.scale == 0) continue;
+    field.change = tallies[i].largest;
+    if (size_of(pair.expected.written.fields[field.place].type) >= 4) {
       // The least leaves an f32 some fifty units in the last place.
-      field.tolerance = std::clamp(0.02 * tallies[i].largest / field.scale, field.tolerance / 32,
-                                   field.tolerance);
+      field.tolerance =
+          std::clamp(0.02 * field.change / field.scale, field.tolerance / 32, field.tolerance);
     }
   }
 }
@@ -232,7 +233,7 @@ Differences OutputDiff::finish() {
   Differences found;
   std::set<std::size_t> differing;
   for (std::size_t i = 0; i < fields_.size(); ++i) {
-    const auto [pair, place, scale, tolerance] = fields_[i];
+    const auto [pair, place, scale, tolerance, change] = fields_[i];
     const core::NumberType type = pairs_[pair].expected.written.fields[place].type;
     found.tolerance = std::max(found.tolerance, tolerance);
     if (pairs_[pair].expected.written.normalized) {
@@ -240,7 +241,11 @@ Differences OutputDiff::finish() {
       found.tolerance = std::max(found.tolerance, normalized_steps(type, tolerance_.given) / range);
     }
     found.largest = std::max<double>(found.largest, tallies[i].largest);
-    if (tallies[i].differing > 0) differing.insert(pair);
+    if (tallies[i].differing > 0) {
+      differing.insert(pair);
+    } else if (change > 0 && tallies[i].largest > change / 10) {
+      found.faint_update = {pairs_[pair].expected.written.name, change, tallies[i].largest};
+    }
   }
   for (const std::size_t pair : differing) found.mismatches.push_back(mismatch_in(pair, tallies));
   gpu_.unload(workload_);

@@ -4,7 +4,8 @@
 // Integers must be equal. Two floats may differ by a tolerance times the larger of them, or times
 // the typical size of the output if that is larger still: a sum that nearly cancels has the
 // rounding error of its terms. The typical size is a quantile, which no sentinel such as 1e30 can
-// raise. A small update in place gets a smaller tolerance, or any update would pass.
+// raise. A small update in place gets a smaller tolerance, or any update would pass. One that is as
+// small as rounding errors can be confirmed only by numbers that are nearly the same.
 #pragma once
 
 #include <optional>
@@ -45,8 +46,17 @@ struct Mismatch {
 std::string describe_mismatch(const Mismatch& mismatch, std::string_view expected,
                               std::string_view actual);
 
+/// An update in place whose numbers are within the tolerance, but so far apart for its size that
+/// one side may have dropped a part of it.
+struct FaintUpdate {
+  std::string buffer;
+  double change = 0;      ///< The largest that the expected side makes.
+  double difference = 0;  ///< The largest between the sides.
+};
+
 struct Differences {
   std::vector<Mismatch> mismatches;
+  std::optional<FaintUpdate> faint_update;
   double largest = 0;    ///< Between two finite numbers.
   double tolerance = 0;  ///< The widest that was applied.
 };
@@ -79,6 +89,7 @@ class OutputDiff {
     std::size_t place = 0;  ///< Among the fields of an element.
     float scale = 0;
     double tolerance = 0;
+    double change = 0;  ///< The largest in a float that is updated in place.
   };
   struct Tally;
 
