@@ -41,8 +41,9 @@ std::uint64_t further_input(const std::vector<Touched>& part, const std::vector<
 bool Referee::judge(Candidate& candidate, Standing standing) {
   Measurement& one = *candidate.measurement;
   if (outputs_.empty()) {
-    is_chosen_ = standing == Standing::chosen;
-    oracle_ = standing == Standing::other ? Oracle::majority : Oracle::present;
+    standing_ = standing;
+    const bool is_present = standing == Standing::chosen || standing == Standing::as_written;
+    oracle_ = is_present ? Oracle::present : Oracle::majority;
     if (spec_.outputs == core::OutputRule::ignore) oracle_ = Oracle::none;
     const Checks& checks = one.timed_plan().checks;
     if (checks.verify && (!checks.is_spot_check || oracle_ == Oracle::none)) {
@@ -83,7 +84,7 @@ bool Referee::sort_in(Candidate& candidate) {
     }
   }
 
-  return is_chosen_ || add_output(candidate);
+  return standing_ == Standing::chosen || add_output(candidate);
 }
 
 /// A newcomer takes the place of the rarest output that is loaded, so that early oddities cannot
@@ -124,8 +125,8 @@ void Referee::look_for_gaps(KnownOutput& one, KnownOutput& other) {
     const auto gap = left_unwritten({part->run.value(), part->coverage},
                                     {whole->run.value(), whole->coverage}, spec_.output_tolerance);
     if (!gap) continue;
-    part->gap =
-        std::format("{}, which {} writes", *gap, core::case_label("", whole->first->choice));
+    part->gap = std::format("{} unchanged, which {} writes", *gap,
+                            core::case_label("", whole->first->choice));
   }
 }
 
@@ -144,11 +145,13 @@ const std::vector<Touched>& Referee::touched_by(KnownOutput& output) {
 /// Settings that drop the same tail of a sum agree, and may outnumber the right ones.
 void Referee::look_for_unread_input() {
   const auto leading = leading_output();
-  if (is_chosen_ || outputs_.size() < 2 || !leading) return;
+  if (standing_ == Standing::chosen || outputs_.size() < 2 || !leading) return;
   KnownOutput& leader = outputs_[*leading];
   for (KnownOutput& other : outputs_) {
     if (&other == &leader || !leader.unread.empty()) continue;
-    if (oracle_ == Oracle::present && other.challenges(leader)) {
+    const bool has_first_values =
+        standing_ == Standing::first_values && &other == &outputs_.front();
+    if (has_first_values || (oracle_ == Oracle::present && other.challenges(leader))) {
       other.reads_less = further_input(touched_by(other), touched_by(leader)) > 0;
     }
     const std::uint64_t more = further_input(touched_by(leader), touched_by(other));
@@ -208,12 +211,20 @@ const Referee::KnownOutput* Referee::rival_of_defaults() const {
   return rival == outputs_.end() ? nullptr : &*rival;
 }
 
+/// The plainest setting tends to be listed first, and may be the only one that does all the work.
+bool Referee::outvotes_first_values() const {
+  const KnownOutput& first = outputs_.front();
+  return standing_ == Standing::first_values && leading_output() != 0 && first.gap.empty() &&
+         !first.reads_less && !first.is_unsteady.value_or(false);
+}
+
 std::optional<std::size_t> Referee::right_output() const {
   const auto leading = leading_output();
   if (!leading) return std::nullopt;
   const KnownOutput& output = outputs_[*leading];
   const bool is_in_doubt = output.is_unsteady.value_or(false) || !output.gap.empty() ||
                            !output.unread.empty() || rival_of_defaults() != nullptr ||
+                           outvotes_first_values() ||
                            (oracle_ == Oracle::majority && output.count == 1);
   return is_in_doubt ? std::nullopt : leading;
 }
@@ -263,7 +274,7 @@ std::string Referee::doubt() const {
   const std::string_view who = is_present ? "the kernel as it is written" : "most settings";
   const std::string_view ending = is_present ? "s" : "";
   if (!leader.gap.empty()) {
-    return std::format("{} write{} nothing to {}{}", who, ending, leader.gap, advice);
+    return std::format("{} leave{} {}{}", who, ending, leader.gap, advice);
   }
   if (!leader.unread.empty())
     return std::format("{} read{} {}{}", who, ending, leader.unread, advice);
@@ -271,6 +282,11 @@ std::string Referee::doubt() const {
     if (rival->count == 1) return std::format("no other setting agrees with {}{}", who, advice);
     return std::format("{} settings, such as {}, agree on another output than that of {}{}",
                        rival->count, core::case_label("", rival->first->choice), who, advice);
+  }
+  if (outvotes_first_values()) {
+    return std::format(
+        "most settings give another output than {}, which has each name's first value{}",
+        core::case_label("", outputs_.front().first->choice), advice);
   }
   return "only one distinct setting ran, so nothing confirms its output" + advice;
 }

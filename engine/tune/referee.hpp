@@ -2,7 +2,8 @@
 // meet it do. Otherwise the settings are sorted by their outputs, and the right one is the present
 // setting's, or with none, the one that most settings give. Nobody vouches for a majority or for a
 // shader's defaults, so their output does not count if it is only a part of another setting's, or
-// comes from only a part of what another reads. Nor do defaults count that are outvoted or alone.
+// comes from only a part of what another reads. Nor do defaults count that are outvoted or alone,
+// or a majority against the setting that `run` uses, unless that one has a fault in sight.
 #pragma once
 
 #include <deque>
@@ -16,14 +17,14 @@ namespace vkdyno::engine {
 
 class Referee {
  public:
-  /// The first two are the present setting.
-  enum class Standing { chosen, as_written, other };
+  /// The first two are the present setting. Without one, `run` uses each name's first value.
+  enum class Standing { chosen, as_written, first_values, other };
 
   /// Both must outlive it.
   Referee(const core::JobSpec& spec, Random& random) : spec_(spec), random_(random) {}
 
-  /// Runs the candidate, which has been rehearsed, and notes which output it gave. The present
-  /// setting must be the first. False when the run failed it.
+  /// Runs the candidate, which has been rehearsed, and notes which output it gave. Only the
+  /// first may have a standing. False when the run failed it.
   bool judge(Candidate& candidate, Standing standing);
 
   /// By what is known so far: a majority may still change.
@@ -51,7 +52,7 @@ class Referee {
     std::string unread;      ///< What it leaves unread and another setting reads.
     std::optional<std::vector<Touched>>
         touched;                      ///< Counted when it is needed. Empty if it cannot be.
-    bool reads_less = false;          ///< Than the present setting.
+    bool reads_less = false;          ///< Than the leading one.
     std::optional<bool> is_unsteady;  ///< Found out when it leads, and another differs from it.
 
     /// It is more common than the defaults' output, or nothing confirms that one.
@@ -71,12 +72,13 @@ class Referee {
   std::vector<std::size_t> by_count() const;
   std::optional<std::size_t> leading_output() const;
   const KnownOutput* rival_of_defaults() const;
+  bool outvotes_first_values() const;
   std::optional<std::size_t> right_output() const;
 
   const core::JobSpec& spec_;
   Random& random_;
   core::Oracle oracle_ = core::Oracle::none;
-  bool is_chosen_ = false;  ///< The first output is that of a setting which the user named.
+  Standing standing_ = Standing::other;  ///< Of the setting that gave the first output.
   std::deque<KnownOutput> outputs_;
 };
 

@@ -72,21 +72,28 @@ void Screening::search(const std::vector<core::Params>& first, Deadline deadline
   };
   std::vector<core::Params> choices = std::exchange(postponed_, {});
   choices.insert(choices.end(), first.begin(), first.end());
-  try_all({choices.begin(),
-           choices.begin() + static_cast<std::ptrdiff_t>(std::min(choices.size(), room()))},
-          deadline);
+  const auto try_batch = [&] {
+    // The referee must see this one first. It joins a batch, so that it is not compiled alone.
+    if (tried_ == 0 && !choices.empty()) {
+      const core::Params first_values = space_.first_values();
+      std::erase(choices, first_values);
+      if (space_.allows(first_values)) choices.insert(choices.begin(), first_values);
+    }
+    choices.resize(std::min(choices.size(), room()));
+    try_all(std::exchange(choices, {}), deadline);
+  };
+  try_batch();
 
   const std::size_t cores = std::max<std::size_t>(core::core_count(), 2);
   const bool all_fit =
       size() <= std::min<std::int64_t>(most, static_cast<std::int64_t>(32 * cores));
   const std::size_t batch = all_fit ? 16 * cores : stats::GridSearch::batch_size(room(), cores);
   while (room() > 0 && (tried_ == 0 || std::chrono::steady_clock::now() < deadline)) {
-    choices.clear();
     for (const stats::GridPoint& point : search_.propose(std::min(batch, room()))) {
       choices.push_back(space_.choice_at(point));
     }
     if (choices.empty()) return;
-    try_all(choices, deadline);
+    try_batch();
   }
 }
 
@@ -152,14 +159,17 @@ bool Screening::check(Candidate& candidate) {
     candidate.same_as = known->second;
     return false;
   }
-  using Standing = Referee::Standing;
-  const Standing as_present =
-      space_.is_whole(candidate.choice) ? Standing::chosen : Standing::as_written;
   one.timed_plan().checks.loop_limit = loop_limit_;
   if (!one.rehearse()) return false;
   loop_limit_ = one.timed_plan().checks.loop_limit;
-  const bool is_reference = candidate.choice == present_ && !space_.borrows_present();
-  return referee_.judge(candidate, is_reference ? as_present : Standing::other);
+  return referee_.judge(candidate, standing_of(candidate.choice));
+}
+
+Referee::Standing Screening::standing_of(const core::Params& choice) const {
+  using Standing = Referee::Standing;
+  if (space_.borrows_present()) return Standing::other;
+  if (choice == present_) return space_.is_whole(choice) ? Standing::chosen : Standing::as_written;
+  return choice == space_.first_values() ? Standing::first_values : Standing::other;
 }
 
 void Screening::rank(Candidate& candidate, bool can_run) {

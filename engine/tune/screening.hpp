@@ -51,6 +51,7 @@ class Screening {
   void try_present();
   std::vector<Candidate*> prepare(const std::vector<core::Params>& choices);
   bool check(Candidate& candidate);
+  Referee::Standing standing_of(const core::Params& choice) const;
   void rank(Candidate& candidate, bool can_run);
   double time(Candidate& candidate);
   void report(const Candidate& candidate);

@@ -8,11 +8,18 @@
 namespace vkdyno::engine {
 namespace {
 
-/// Takes out the macros and constants that these tuned names set. A formula elsewhere that needs
-/// one, such as that of `groups`, stays and cannot be worked out: such a kernel has no form as it
-/// is written.
-core::Work without_tuning(core::Work work, const core::Sweep& tuned) {
-  core::Description description = *work.description;
+core::Work without_tuning(core::Work work, const core::Sweep& unset) {
+  core::Description description = without_names(*work.description, unset);
+  description.tune.clear();
+  description.where.clear();
+  description.chosen.clear();
+  work.description = std::make_shared<const core::Description>(std::move(description));
+  return work;
+}
+
+}  // namespace
+
+core::Description without_names(core::Description description, const core::Sweep& tuned) {
   const auto is_tuned = [&](const core::Scalar& value) {
     const auto* formula = std::get_if<std::string>(&value);
     return formula != nullptr && std::ranges::any_of(tuned, [&](const auto& entry) {
@@ -28,14 +35,8 @@ core::Work without_tuning(core::Work work, const core::Sweep& tuned) {
   };
   strip(description);
   std::ranges::for_each(description.steps, strip);
-  description.tune.clear();
-  description.where.clear();
-  description.chosen.clear();
-  work.description = std::make_shared<const core::Description>(std::move(description));
-  return work;
+  return description;
 }
-
-}  // namespace
 
 SettingSpace::SettingSpace(const core::Work& work, core::Case shape, const ShaderTasks& tasks,
                            DeviceInfo info)
@@ -86,6 +87,12 @@ std::optional<stats::GridPoint> SettingSpace::point_of(const core::Params& choic
     point.push_back(static_cast<std::uint16_t>(at - values.begin()));
   }
   return point;
+}
+
+core::Params SettingSpace::first_values() const {
+  core::Params choice = core::chosen_for(*work_.description, shape_.params);
+  std::erase_if(choice, [&](const auto& entry) { return !values_.contains(entry.first); });
+  return choice;
 }
 
 core::Params SettingSpace::with_shape(core::Params choice) const {

@@ -11,6 +11,11 @@
 
 namespace vkdyno::engine {
 
+/// Takes out the macros and constants that these tuned names set. A formula elsewhere that needs
+/// one, such as that of `groups`, stays and cannot be worked out: such a kernel has no form as it
+/// is written.
+core::Description without_names(core::Description description, const core::Sweep& tuned);
+
 class SettingSpace {
  public:
   /// The work and the tasks must outlive it. A tuned name that the shape gives a value is not
@@ -32,6 +37,8 @@ class SettingSpace {
   const core::Params& present() const { return present_; }
   /// Whether that is the winner of other shapes, which nobody has checked on this one.
   bool borrows_present() const { return borrows_present_; }
+  /// Each name's first value, unless it has one in the present setting: what `run` uses.
+  core::Params first_values() const;
   /// A tuned name that the present setting lacks is not set, so that the shader's own default
   /// holds.
   Task task_for(const core::Params& choice) const;

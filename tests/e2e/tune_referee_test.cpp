@@ -29,14 +29,13 @@ void main() {
 
 TEST_CASE_FIXTURE(Tuner,
                   "with no present setting the majority is right, and a draw has no winner") {
-  describe(R"("tune": {"WAY": [2, 1, 6], "SPARE": [1, 2]}, "work": {"B": "WAY"})");
+  describe(R"("tune": {"WAY": [6, 2, 1], "SPARE": [1, 2]}, "work": {"B": "WAY"})");
   const core::Tuning tuning = tune().tuning.at(0);
   CHECK(tuning.checked_against == core::Oracle::majority);
   CHECK(tuning.winner.value().at("WAY") == core::Scalar(1));
   CHECK(tuning.ranking.at(1).tied);
   CHECK(tuning.ranking.at(1).same_as == tuning.winner);
   CHECK_FALSE(tuning.present);
-  // The order is random, and a wrong setting that came first needs its reason too.
   for (const core::RankedSetting& wrong : std::span(tuning.ranking).last(2)) {
     CHECK(contains(wrong.reason, "wrong output: b differs in"));
   }
@@ -118,6 +117,27 @@ void main() {
   CHECK(contains(entry_of(tuning, {{"STEP", 16}}).reason, "wrong output: b differs"));
 }
 
+TEST_CASE_FIXTURE(Tuner, "an update as small as rounding errors cannot be dropped unseen") {
+  write("k.comp", R"(#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer A { uint a[]; };
+layout(binding = 1) buffer B { float b[]; };
+void main() {
+  const uint i = gl_GlobalInvocationID.x;
+  b[i] += 5e-7 * SHARE * min(a[i] + 1, ONE);
+})");
+  describe(
+      R"("tune": {"SHARE": [4, 2, 0], "ONE": [1]}, "chosen": {"choice": {"SHARE": 4, "ONE": 1}})");
+  const core::Tuning tuning = tune().tuning.at(0);
+  CHECK(tuning.winner.value().at("SHARE") == core::Scalar(4));
+  for (const int share : {2, 0}) {
+    CHECK(contains(entry_of(tuning, {{"SHARE", share}, {"ONE", 1}}).reason,
+                   "cannot be checked: b changes by at most 2"));
+  }
+  const core::Tuning lenient = tune({"--output-tolerance", "1%"}).tuning.at(0);
+  CHECK(entry_of(lenient, {{"SHARE", 0}, {"ONE", 1}}).status == Status::ok);
+}
+
 TEST_CASE_FIXTURE(Tuner, "a reduction in a scratch buffer needs only its result expected") {
   write("k.comp", R"(#version 450
 layout(binding = 0) buffer A { uint a[]; };
@@ -185,6 +205,36 @@ TEST_CASE_FIXTURE(Tuner,
   CHECK(tune().tuning.at(0).winner == Params{{"STEP", 16}});
 }
 
+TEST_CASE_FIXTURE(Tuner, "a majority does not outvote the first values, unless those do less") {
+  write("k.comp", R"(#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer A { uint a[]; };
+layout(binding = 1) writeonly buffer B { uint b[]; };
+void main() {
+  uint x = a[gl_GlobalInvocationID.x];
+  for (uint k = 0; k < 60 / UNROLL; ++k) {
+    for (uint u = 0; u < UNROLL; ++u) x = 3 * x + 1;
+  }
+  b[gl_GlobalInvocationID.x] = x;
+})");
+  describe(R"("tune": {"UNROLL": [1, 16, 24, 48]})");
+  const std::string before = saved();
+  CHECK(contains(tune({"--write"}, 1).tuning.at(0).reason,
+                 "most settings give another output than {UNROLL=1}"));
+  CHECK(saved() == before);
+  CHECK(entry_of(tune({"--max-settings", "1"}, 1).tuning.at(0), {{"UNROLL", 1}}).status ==
+        Status::failed);
+
+  write("k.comp", rows_of("m += a[k];"));
+  write("k.json", R"({"shader": "k.comp", "groups": 2, "tune": {"STEP": [3000, 16, 32]}})");
+  CHECK(contains(entry_of(tune().tuning.at(0), {{"STEP", 3000}}).reason, "wrong output"));
+
+  write("k.comp", tiled);
+  describe(R"("tune": {"WIDTH": [32, 64], "ORDER": [0, 1]}, "where": ["WIDTH + ORDER != 33"],
+              "spec": {"WIDTH": "WIDTH", "ORDER": "ORDER"}, "work": {"B": "WIDTH"})");
+  CHECK(tune().tuning.at(0).winner.value().at("WIDTH") == core::Scalar(64));
+}
+
 TEST_CASE_FIXTURE(Tuner, "one setting alone is no majority") {
   describe(R"("tune": {"WAY": [1, 2, 6]}, "work": {"B": "WAY"})");
   const core::Tuning tuning = tune({"--max-settings", "1"}, 1).tuning.at(0);
@@ -196,11 +246,11 @@ TEST_CASE_FIXTURE(Tuner, "an output with holes is not right, though it is the de
   write("k.comp", tiled);
   describe(R"("tune": {"WIDTH": [32, 64]}, "spec": {"WIDTH": "WIDTH"})");
   CHECK(contains(tune({}, 1).tuning.at(0).reason,
-                 "as it is written writes nothing to 2048 numbers of b, which {WIDTH=64} writes"));
+                 "as it is written leaves 2048 numbers of b unchanged, which {WIDTH=64} writes"));
 
   describe(R"("tune": {"WIDTH": [32, 64], "ORDER": [0, 1]}, "where": ["WIDTH + ORDER < 65"],
               "spec": {"WIDTH": "WIDTH", "ORDER": "ORDER"}, "work": {"B": "WIDTH"})");
-  CHECK(contains(tune({}, 1).tuning.at(0).reason, "most settings write nothing to 2048 numbers"));
+  CHECK(contains(tune({}, 1).tuning.at(0).reason, "most settings leave 2048 numbers"));
 
   describe(R"("tune": {"WIDTH": [32, 64]}, "spec": {"WIDTH": "WIDTH", "SHIFT": "WIDTH == 64"})");
   CHECK(contains(tune({}, 1).tuning.at(0).reason, "as it is written reads 8.192 kB less"));
