@@ -55,7 +55,9 @@ Exit describe_command(Options& options) {
                     "vkdyno describe soft_max.comp -DA_TYPE=float -DD_TYPE=float"});
   options.footer(
       "The shader's interface goes to standard error, and the description to standard output. Its\n"
-      "paths start at this folder, and what the flags set is in it.\n");
+      "paths start at this folder, and what the flags set is in it. Run it in the shader's git\n"
+      "checkout, or in a folder above the shader, since a description reads nothing outside "
+      "those.\n");
   options.parse();
   if (!is_shader_file(path)) {
     throw usage_error(core::in_quotes(path) +

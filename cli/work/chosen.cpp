@@ -13,6 +13,7 @@
 #include "core/os/disk.hpp"
 #include "core/work/description_cases.hpp"
 #include "engine/sources/shader/formula.hpp"
+#include "engine/tune/space.hpp"
 
 namespace vkdyno::cli {
 namespace {
@@ -97,20 +98,27 @@ std::vector<core::Choice> merged(std::vector<core::Choice> chosen,
 }
 
 /// Adds the names that --choose brought. Shapes that were not tuned take a name's first value, and
-/// so that is the one which it has in `best`.
+/// so that is the one which it has in `best`. A number that the name replaces stays among its
+/// values.
 std::string with_new_names(std::string text, const core::Description& saved,
                            const core::Description& tuned, const core::Params& best) {
   for (auto [name, values] : tuned.tune) {
     if (saved.tune.contains(name)) continue;
+    for (const core::Choice& present : tuned.chosen) {
+      const auto old = present.choice.find(name);
+      if (old == present.choice.end() || std::ranges::count(values, old->second) > 0) continue;
+      values.push_back(old->second);
+    }
     std::erase(values, best.at(name));
     values.insert(values.begin(), best.at(name));
     text = with_member(text, {"tune", name}, core::to_json(values));
   }
-  for (const auto& [name, values] : tuned.spec) {
-    const auto old = saved.spec.find(name);
-    if (old == saved.spec.end() || old->second == values) continue;
-    if (values == std::vector<core::Amount>{name}) {
-      text = with_member(text, {"spec", name}, core::to_json(name));
+  for (const auto& [key, values] : tuned.spec) {
+    const auto old = saved.spec.find(key);
+    if (values.size() != 1 || (old != saved.spec.end() && old->second == values)) continue;
+    const auto* name = std::get_if<std::string>(&values.front());
+    if (name != nullptr && tuned.tune.contains(*name)) {
+      text = with_member(text, {"spec", key}, core::to_json(*name));
     }
   }
   return text;
@@ -124,13 +132,20 @@ core::JobSpec tuning_job(MeasureOptions measure, const NamedValues& choose) {
   ShaderOptions as_saved = measure.shader;
   as_saved.spec.clear();
   for (const auto& [name, values] : choose) {
+    if (values.empty()) throw usage_error(std::format("--choose {}= lists no values", name));
     if (!measure.shader.sweep.emplace(name, values).second) {
       throw usage_error(std::format("{} is in both --choose and --sweep", core::in_quotes(name)));
     }
   }
   spec.benchmarks = read_work(measure.work, measure.shader);
   const auto is_described = [](const core::Work& work) { return work.description != nullptr; };
-  if (choose.empty() || !std::ranges::all_of(spec.benchmarks, is_described)) return spec;
+  for (const core::Work& work : spec.benchmarks) {
+    if (is_described(work) && (!choose.empty() || !work.description->tune.empty())) continue;
+    throw usage_error(std::format(
+        "{} has nothing to tune; give a description with `tune`, or a shader with --choose",
+        work.name));
+  }
+  if (choose.empty()) return spec;
   const std::vector<core::Work> saved = read_work(measure.work, as_saved);
   for (std::size_t i = 0; i < saved.size(); ++i) {
     move_to_tune(spec.benchmarks.at(i), saved[i], choose);
@@ -151,8 +166,11 @@ void require_writable(const MeasureOptions& measure, const NamedValues& choose) 
   }
   ShaderOptions others = measure.shader;
   others.sweep.clear();
+  std::erase_if(others.spec, [&](const auto& entry) { return choose.contains(entry.second); });
   if (others != ShaderOptions{}) {
-    throw usage_error("--write keeps no flag but --choose; put the others into the description");
+    throw usage_error(
+        "--write keeps only --choose, and a --spec that gives a constant one of its names; "
+        "put the other flags into the description");
   }
   const core::Work plain = read_work(measure.work, {}).at(0);
   for (const auto& [name, values] : measure.shader.sweep) {
@@ -209,7 +227,11 @@ std::string write_winners(const fs::path& file, const core::Description& tuned,
     return std::ranges::all_of(
         saved->tune, [&](const auto& entry) { return shape.winner->contains(entry.first); });
   };
-  if (unbeaten == shapes.size() && std::ranges::all_of(shapes, runs_as_it_won)) {
+  core::Sweep new_names = tuned.tune;
+  std::erase_if(new_names, [&](const auto& entry) { return saved->tune.contains(entry.first); });
+  const bool needs_new_names = engine::without_names(*saved, new_names) != *saved;
+  if (unbeaten == shapes.size() && !needs_new_names &&
+      std::ranges::all_of(shapes, runs_as_it_won)) {
     return std::format("{} is left as it was, since no setting beats it.", file.string());
   }
   std::string text =

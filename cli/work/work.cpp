@@ -140,6 +140,7 @@ class Reader {
     try {
       auto read = core::from_json<DescriptionFile>(text);
       if (read.name.empty()) read.name = name_of(path);
+      core::check_chosen_shapes(read.description, read.params);
       return described(std::move(read), path.parent_path());
     } catch (const core::Error& error) {
       throw usage_error(std::format("{}: {}", name_of(path), error.what()));

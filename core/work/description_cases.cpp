@@ -98,6 +98,25 @@ std::vector<Params> sweep_points(const Description& description, const Sweep& pa
   return all;
 }
 
+void check_chosen_shapes(const Description& description, const Sweep& params) {
+  const std::vector shapes = description.shapes.empty() ? std::vector{params} : description.shapes;
+  Sweep known;
+  for (const Sweep& shape : shapes) known.insert(shape.begin(), shape.end());
+  for (const Choice& entry : description.chosen) {
+    // One that adds names to a whole shape was tuned with a sweep of the command line.
+    const auto is_covered = [&](const Sweep& shape) {
+      return std::ranges::includes(std::views::keys(entry.params), std::views::keys(shape));
+    };
+    if (std::ranges::any_of(shapes, is_covered)) continue;
+    for (const auto& [name, value] : entry.params) {
+      if (known.contains(name)) continue;
+      throw Error(ErrorKind::invalid,
+                  "in `chosen`: " + unknown_name("parameter", name, std::views::keys(known)),
+                  ".chosen");
+    }
+  }
+}
+
 Params chosen_for(const Description& description, const Params& params) {
   const auto suited = std::ranges::find_if(description.chosen, [&](const Choice& entry) {
     return std::ranges::includes(params, entry.params);

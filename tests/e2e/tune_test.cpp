@@ -1,5 +1,8 @@
 #include <csignal>
 #include <regex>
+#include <set>
+
+#include <nlohmann/json.hpp>
 
 #include "tests/e2e/tuner.hpp"
 #include "tests/support/waiting.hpp"
@@ -130,6 +133,28 @@ TEST_CASE_FIXTURE(Tuner, "a faulty formula is bad input, as it is for `run`") {
   CHECK(contains(submitted.out, "WAY >"));
 }
 
+TEST_CASE_FIXTURE(Tuner, "nothing to tune, and a misspelt shape in `chosen`, are refused by name") {
+  const auto refusal_of = [&](const Arguments& arguments) {
+    const cli::Finished run = vkdyno(arguments);
+    CHECK(run.status == 2);
+    return run.err;
+  };
+  describe(R"("cold_cache": false)");
+  CHECK(contains(refusal_of({"tune", "k.json"}), "k.json has nothing to tune"));
+  CHECK(contains(refusal_of({"tune", "k.json", "--choose", "WAY="}), "WAY= lists no values"));
+
+  const auto choose_for = [&](std::string_view params) {
+    describe(
+        std::format(R"("params": {{"rows": 2}}, "work": {{"B": "rows"}}, "tune": {{"WAY": [1]}},
+                            "chosen": {{"params": {}, "choice": {{"WAY": 1}}}})",
+                    params));
+  };
+  choose_for(R"({"row": 2})");
+  CHECK(contains(refusal_of({"run", "k.json", "--check"}), R"(unknown parameter "row")"));
+  choose_for(R"({"rows": 2, "SWEPT": 1})");
+  CHECK(vkdyno({"run", "k.json", "--check"}).status == 0);
+}
+
 TEST_CASE_FIXTURE(Tuner, "a spent budget still tries one setting") {
   describe(R"("tune": {"WAY": [1, 6, 7]})");
   CHECK(tune({"--budget", "1ms"}).tuning.at(0).tried == 1);
@@ -158,6 +183,17 @@ TEST_CASE_FIXTURE(Tuner, "a constant that --choose takes over gives the present 
   CHECK(saved() == once);
   CHECK(vkdyno({"tune", "k.json", "--sweep", "WIDTH=32", "--write"}).status == 2);
 
+  describe(R"("spec": {"0": 64})");
+  tune({"--choose", "W=16,32,64", "--spec", "0=W", "--write"});
+  CHECK(contains(saved(), R"("spec": {"0": "W"}, "tune": {"W": [64,16,32]})"));
+  CHECK(vkdyno({"tune", "k.json", "--choose", "W=64", "--spec", "1=1", "--write"}).status == 2);
+
+  // The number that the name replaces stays among its values.
+  describe(R"("spec": {"WIDTH": 64, "ORDER": 0})");
+  tune({"--choose", "ORDER=1,2", "--write"});
+  const auto orders = core::Json::parse(saved()).at("tune").at("ORDER");
+  CHECK(orders.get<std::set<int>>() == std::set{0, 1, 2});
+
   describe(R"("spec": {"WIDTH": "2 * 32"})");
   CHECK(tune({"--choose", "WIDTH=32,64"}).tuning.at(0).present == Params{{"WIDTH", 64}});
   describe(R"("spec": {"WIDTH": "8 * device.subgroup_size"})");
@@ -173,6 +209,11 @@ TEST_CASE_FIXTURE(Tuner, "where the kernel wins as it is written, later runs get
   const std::string before = saved();
   CHECK(tune({"--choose", "WAY=2,60", "--write"}).tuning.at(0).winner == Params());
   CHECK(saved() == before);
+
+  describe(R"("defines": {"WAY": "${w}"})");
+  CHECK(tune({"--choose", "w=2,60", "--write"}).tuning.at(0).winner == Params());
+  CHECK(contains(saved(), R"("chosen": [{"choice":{"w":60}}])"));
+  CHECK(vkdyno({"run", "k.json", "--check"}).status == 0);
 
   describe(R"("tune": {"WAY": [2, 60]})");
   CHECK(tune({"--write"}).tuning.at(0).winner == Params());
