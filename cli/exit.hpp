@@ -9,7 +9,7 @@ enum class Exit {
   finding = 1,  ///< A regression, a failed benchmark, or outputs that differ.
   bad_input = 2,
   trouble = 3,
-  suspected = 4,   ///< A comparison is undecided, and looks like a regression.
+  suspected = 4,   ///< An undecided row looks like a regression, or an edit is unchecked.
   git_skip = 125,  ///< See cli/compare/git_bisect.hpp.
   git_abort = 128,
 };

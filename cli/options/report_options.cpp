@@ -29,7 +29,7 @@ Exit ReportOptions::status(const core::Comparison& comparison) const {
 Exit exit_for(const core::Comparison& comparison) {
   using enum core::Verdict;
   if (comparison.verdict == regressed || comparison.verdict == different) return Exit::finding;
-  return comparison.suspected ? Exit::suspected : Exit::fine;
+  return comparison.suspected || !comparison.unchecked_edits.empty() ? Exit::suspected : Exit::fine;
 }
 
 }  // namespace vkdyno::cli

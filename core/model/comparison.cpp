@@ -123,6 +123,10 @@ void describe(Codec& codec, Comparison& comparison) {
   describe(codec, comparison.criteria);
   codec.required("verdict", comparison.verdict, "That of the worst row.");
   codec.sparse("suspected", comparison.suspected, "Some row is.");
+  codec.sparse(
+      "unchecked_edits", comparison.unchecked_edits,
+      "From `vkdyno ab`: edited kernels that `verdict` does not cover, as `notes` explain.",
+      message_rule);
   codec.required("counts", comparison.counts, "How many rows have each verdict.");
   codec.optional("summary", comparison.summary, "For each metric that has several rows.");
   codec.optional("notes", comparison.notes,

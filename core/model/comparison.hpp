@@ -118,6 +118,8 @@ struct Comparison {
   std::vector<ComparisonRow> rows;
   std::vector<Unmatched> missing;
   bool suspected = false;  ///< Some row is.
+  /// The kernels that were edited in a way that the rows cannot judge. Only `vkdyno ab` knows them.
+  std::vector<std::string> unchecked_edits;
 
   bool operator==(const Comparison&) const = default;
 };
