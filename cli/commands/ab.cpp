@@ -104,6 +104,8 @@ struct Request {
     }
   }
 
+  bool needs_equal_outputs() const { return !any_output && !report.for_git(); }
+
   /// A worker knows a driver only by its name.
   std::string driver(const std::string& given) {
     if (!farm.submit) return local_driver(setup, given);
@@ -129,6 +131,7 @@ struct Request {
         head = "working tree";
       } else {
         reader.read_two(*base, *head, spec);
+        if (needs_equal_outputs()) reader.review_revisions(*base, *head, spec);
       }
     }
     if (!spec.is_paired()) return spec;
@@ -138,6 +141,16 @@ struct Request {
     if (any_output) spec.outputs = core::OutputRule::ignore;
     if (output_tolerance) spec.output_tolerance = output_tolerance->value;
     return spec;
+  }
+
+  core::Job run(const core::JobSpec& spec) const {
+    if (against && !spec.is_paired() && spec.benchmarks.empty()) {
+      core::Job nothing_left;
+      nothing_left.state = core::JobState::succeeded;
+      nothing_left.created_at = core::now();
+      return nothing_left;
+    }
+    return farm.submit ? farm.run(spec) : run_here(setup, core::checked(spec));
   }
 };
 
@@ -150,41 +163,47 @@ void keep_metrics(core::Job& job, const JobView& view) {
   view.filter(job);
 }
 
-/// For a job that has no comparison to show.
-void print_job(const Request& request, const core::Job& job, std::vector<std::string> notes) {
-  if (request.against && job.error.empty() && job.state != core::JobState::cancelled) {
-    notes.insert(notes.begin(), std::format("None of this work runs at the merge base, {}.",
-                                            core::short_commit(*request.base)));
-  }
-  const std::string said = notes.empty() ? "" : safe_lines(core::join(notes, "\n"));
-  if (request.report.wants_json()) {
-    write_stderr(said);
-    print_job_json(job);
-  } else if (request.report.format() == Format::markdown) {
-    print(std::format("**Nothing was compared.**\n\n{}\n",
-                      api::chat_block(core::trim(said + job_text(job)))));
-  } else {
-    print(said + job_text(job));
-  }
-}
-
 /// A case that fails and has no working base makes no row, so the verdict alone would hide why the
 /// exit status is not 0. Empty when there is none.
 std::string failures_without_row(const core::Job& job) {
   std::set<std::string> unjudged;
-  for (const core::Unmatched& item : job.comparison->missing) {
-    unjudged.insert(core::case_label(item.series.benchmark, item.series.params));
+  if (job.comparison) {
+    for (const core::Unmatched& item : job.comparison->missing) {
+      unjudged.insert(core::case_label(item.series.benchmark, item.series.params));
+    }
   }
   std::set<std::string> failed;
   for (const core::Result& result : job.results) {
     std::string label = core::case_label(result.benchmark, result.params);
-    if (result.status == core::Status::failed && unjudged.contains(label)) {
+    if (result.status == core::Status::failed && (!job.comparison || unjudged.contains(label))) {
       failed.insert(std::move(label));
     }
   }
   if (failed.empty()) return {};
   return std::format("Failed: {} of those that are not compared",
                      core::counted(failed.size(), "case"));
+}
+
+/// For a job that has no comparison to show. `unchecked` are the edits that decide its status.
+void print_job(const Request& request, const core::Job& job, std::vector<std::string> notes,
+               const std::string& failures, std::span<const std::string> unchecked) {
+  if (request.against && job.error.empty() && job.state != core::JobState::cancelled) {
+    notes.insert(notes.begin(), std::format("No case compares with the merge base, {}.",
+                                            core::short_commit(*request.base)));
+  }
+  const std::string said = notes.empty() ? "" : safe_lines(core::join(notes, "\n"));
+  const Format format = request.report.format();
+  const std::string outcome = api::unchecked_outcome(unchecked, format);
+  if (format == Format::json) {
+    write_stderr(api::with_outcome(said, outcome, format));
+    print_job_json(job);
+  } else if (format == Format::markdown) {
+    const std::string report = std::format("**Nothing was compared.**\n\n{}\n",
+                                           api::chat_block(core::trim(said + job_text(job))));
+    print(api::with_outcome(report, failures.empty() ? outcome : failures, format));
+  } else {
+    print(api::with_outcome(said + job_text(job), outcome, format));
+  }
 }
 
 void print_comparison(const Request& request, const core::Job& job, const std::string& failures) {
@@ -196,9 +215,11 @@ void print_comparison(const Request& request, const core::Job& job, const std::s
   std::erase_if(results, [](const core::Result& one) { return is_total(one) && one.calls > 0; });
   write_stderr(warnings_text(results));
   print(disassemblies(job));
-  if (!failures.empty() && format == Format::markdown) print(std::format("**{}.**\n\n", failures));
-  request.report.print(*job.comparison, fallback);
-  if (!failures.empty() && format == Format::table) print(failures + '\n');
+  // Mesa's formats are for commit messages, but in a gate they too must say why it failed.
+  const bool says_failures =
+      request.against || format == Format::table || format == Format::markdown;
+  print(api::with_outcome(api::render(*job.comparison, format), says_failures ? failures : "",
+                          format));
 }
 
 /// A gate judges the change, which may be the one that mends a broken base.
@@ -222,34 +243,38 @@ Exit ab_command(Options& options) {
       "The sides take turns until the verdict is settled, and must write the same outputs.\n"
       "A driver is a name in --drivers, a folder, a manifest, or `system`.\n"
       "The exit status is 1 when anything regressed, failed or wrote other outputs, and 4 when a\n"
-      "row is undecided but looks like a regression, or an edit has no case left to compare.\n");
+      "row is undecided but looks like a regression, or an edit could not be checked.\n");
   options.parse();
   request.check();
 
   SideReader reader(request.measure.shader);
   const core::JobSpec spec = request.read_job(reader);
-  core::Job job =
-      request.farm.submit ? request.farm.run(spec) : run_here(request.setup, core::checked(spec));
-  reader.gate().apply(job);
+  core::Job job = request.run(spec);
+  GateReview& gate = reader.gate();
+  gate.apply(job, !request.needs_equal_outputs());
   keep_metrics(job, request.view);
   for (core::Result& result : job.results) result.samples_ns.clear();
 
   const ReportOptions& report = request.report;
   const core::Job judged = request.against ? without_base(job) : job;
+  const std::vector<std::string> unchecked = gate.unchecked_edits();
+  const Exit status = worse(exit_for(judged), unchecked.empty() ? Exit::fine : Exit::suspected);
+  const std::string failures = failures_without_row(judged);
   if (job.comparison) {
     job.comparison->base = *request.base;
     job.comparison->head = *request.head;
     std::ranges::copy(reader.notes(), std::back_inserter(job.comparison->notes));
+    gate.explain(*job.comparison);
     if (report.wants_json()) {
       print_job_json(job);
     } else {
-      print_comparison(request, job, failures_without_row(judged));
+      print_comparison(request, job, failures);
     }
   } else {
-    print_job(request, job, reader.notes());
+    print_job(request, job, reader.notes(), failures,
+              status == Exit::suspected ? unchecked : std::vector<std::string>());
   }
-  if (report.for_git()) return git_bisect_exit(job);
-  return worse(exit_for(judged), reader.gate().has_unchecked_edit() ? Exit::suspected : Exit::fine);
+  return report.for_git() ? git_bisect_exit(job) : status;
 }
 
 }  // namespace vkdyno::cli

@@ -8,6 +8,7 @@
 #include "cli/compare/git_bisect.hpp"
 #include "cli/compare/merge_base.hpp"
 #include "cli/work/work.hpp"
+#include "cli/work/work_files.hpp"
 #include "core/base/text.hpp"
 #include "core/model/pairing.hpp"
 #include "core/work/description.hpp"
@@ -30,12 +31,7 @@ void name_from(const std::string& folder, core::Work& entry) {
     const auto at = ('/' + name).find('/' + folder + '/');
     return at == std::string::npos ? name : name.substr(at + folder.size() + 1);
   };
-  entry.name = within(entry.name);
-  if (!entry.description) return;
-  core::Description description = *entry.description;
-  description.each.clear();
-  for (const auto& [name, path] : entry.description->each) description.each[within(name)] = path;
-  entry.description = std::make_shared<const core::Description>(std::move(description));
+  rename_kernels(entry, within);
 }
 
 /// The index of the colon in REV:PATH. Braces may hold colons, as in `main@{10:00}`.
@@ -56,11 +52,23 @@ Checkout require_checkout(std::string_view what) {
   throw usage_error(std::format("{} needs a git checkout, and this folder is in none", what));
 }
 
+bool may_be_kept(const Checkout& checkout, const std::string& path) {
+  // Status 1 means that git does not ignore it; a path outside the checkout gives 128.
+  return checkout.git({"check-ignore", "--quiet", "--", path}).status == 1;
+}
+
 std::vector<core::Case> cases_of(std::span<const core::Work> work, core::Mode mode) {
   std::vector<core::Case> cases;
   for (const engine::Task& task : engine::tasks_of(work, mode)) {
     cases.push_back({task.benchmark, task.params});
   }
+  return cases;
+}
+
+MatchedCases match_cases_of(const core::JobSpec& spec) {
+  MatchedCases cases{cases_of(spec.base->benchmarks, spec.mode),
+                     cases_of(spec.head->benchmarks, spec.mode)};
+  cases.partners = core::match_cases(cases.base, cases.head, core::Matching::by_name);
   return cases;
 }
 
@@ -92,7 +100,7 @@ void SideReader::read_two(const std::string& base, const std::string& head, core
   if (is_capture(head)) add_set_aside(head, spec);
   // The order of a capture's cases means nothing, so they are never paired by position.
   if (spec.base->benchmarks.size() > 1 && std::ranges::all_of(spec.base->benchmarks, is_captured)) {
-    choose_base_cases(spec, false);
+    choose_base_cases(spec, match_cases_of(spec));
     if (!spec.base) throw usage_error("the two captures have no case in common");
   }
 }
@@ -152,51 +160,103 @@ std::vector<core::Work> SideReader::read_from(RevisionTree& tree, Argument argum
   return read_work({&path, 1}, argument.shader, tree.folder_for("."));
 }
 
+void SideReader::review_revisions(const std::string& base, const std::string& head,
+                                  const core::JobSpec& spec) {
+  const bool chooses_cases = base.ends_with('}') || head.ends_with('}');
+  if (trees_.empty() || chooses_cases) return;
+  gate_ = GateReview(GateReview::Scope::lost_cases, spec, match_cases_of(spec));
+}
+
 std::string SideReader::read_against(const std::string& revision,
                                      std::span<const std::string> arguments, core::JobSpec& spec) {
   const Checkout checkout = require_checkout("--against");
   const std::string commit = merge_base(checkout, revision);
   RevisionTree& tree = trees_.emplace_back(checkout, commit);
+  const FileMoves moves{tree.place_of(tree.top()), tree.top(), checkout.renames_since(commit)};
   spec.base = {.commit = core::Commit{.id = commit}};
   spec.head.emplace();
+  std::vector<core::Work>& base = spec.base->benchmarks;
+  std::vector<core::Work> moved_in;
   for (const std::string& text : arguments) {
     const Argument argument(text, shader_, false);
     std::error_code too_long;
     const bool is_here = fs::exists(argument.work, too_long);
-    if (is_here) {
-      std::ranges::move(about_head([&] { return read_here(argument); }),
-                        std::back_inserter(spec.head->benchmarks));
-    }
-    if (!tree.has(argument.work)) {
-      // Status 1 means that git does not ignore it; a path outside the checkout gives 128.
-      if (is_here && checkout.git({"check-ignore", "--quiet", "--", argument.work}).status == 1) {
-        continue;
-      }
+    const bool was_there = tree.has(argument.work);
+    std::vector<core::Work> work;
+    if (is_here) work = about_head([&] { return read_remaining(argument, was_there); });
+    if (was_there) {
+      std::ranges::move(read_earlier(tree, argument), std::back_inserter(base));
+    } else if (!is_here || !may_be_kept(checkout, argument.work)) {
       throw usage_error(std::format("--against: {} {}, so it has no earlier version",
                                     core::in_quotes(argument.work),
                                     is_here ? "is not kept by git" : "is no file or folder"));
     }
-    try {
-      std::ranges::move(read_from(tree, argument), std::back_inserter(spec.base->benchmarks));
-    } catch (const core::Error& error) {
-      // The change under test may be the one that mends it.
-      if (error.kind() != core::ErrorKind::invalid) throw;
-      notes_.push_back(std::format("{} cannot be read at the base: {}", text, error.what()));
-    }
+    std::ranges::move(read_moved_in(tree, argument, work, moves), std::back_inserter(moved_in));
+    std::ranges::move(work, std::back_inserter(spec.head->benchmarks));
   }
-  if (spec.head->benchmarks.empty()) {
-    throw usage_error("--against: all of this work has been removed since the merge base");
+  if (base.empty() && spec.head->benchmarks.empty() && notes_.empty()) {
+    throw usage_error("--against: there is nothing to run, here or at the merge base");
   }
-  choose_base_cases(spec, true);
+  // A file may have moved from one argument to another.
+  const Kernels named = kernels_of(base);
+  std::ranges::copy_if(moved_in, std::back_inserter(base),
+                       [&](const core::Work& entry) { return !named.contains(entry.name); });
+
+  Renames renames = find_renames(kernels_of(base), kernels_of(spec.head->benchmarks), moves);
+  apply_renames(renames, base);
+  const MatchedCases cases = match_cases_of(spec);
+  gate_ = GateReview(GateReview::Scope::gate, spec, cases, std::move(renames));
+  choose_base_cases(spec, cases);
   return commit;
 }
 
+/// A folder that was there at the base may have lost its last kernel.
+std::vector<core::Work> SideReader::read_remaining(const Argument& argument, bool was_there) {
+  try {
+    return read_here(argument);
+  } catch (const NoWorkError&) {
+    if (!was_there) throw;
+    return {};
+  }
+}
+
+/// Empty where the base is broken, since the change under test may be the one that mends it.
+std::vector<core::Work> SideReader::read_earlier(RevisionTree& tree, const Argument& argument) {
+  try {
+    return read_from(tree, argument);
+  } catch (const NoWorkError&) {
+    return {};
+  } catch (const core::Error& error) {
+    if (error.kind() != core::ErrorKind::invalid) throw;
+    notes_.push_back(std::format("{} cannot be read at the base: {}", argument.work, error.what()));
+    return {};
+  }
+}
+
+/// The earlier versions of those kernels of `work` whose files lay outside the argument.
+std::vector<core::Work> SideReader::read_moved_in(RevisionTree& tree, Argument argument,
+                                                  std::span<const core::Work> work,
+                                                  const FileMoves& moves) {
+  const fs::path place = fs::weakly_canonical(fs::absolute(argument.work));
+  const auto is_inside = [&](const std::string& path) {
+    return holds(place, moves.head_top / path);
+  };
+  const Kernels kernels = kernels_of(work);
+  std::vector<core::Work> earlier;
+  for (const auto& [from, to] : moves.renamed) {
+    if (is_inside(from) || !is_inside(to)) continue;
+    // A description with a `name` does not go by its path.
+    const bool is_description = to.ends_with(".json") && sources_.contains(moves.head_top / to);
+    if (!is_description && !kernels.contains(to + argument.shader.suffix())) continue;
+    argument.work = moves.head_top / from;
+    std::ranges::move(read_earlier(tree, argument), std::back_inserter(earlier));
+  }
+  return earlier;
+}
+
 /// A case that was removed is not run, so that it is not taken for the partner of a new one.
-void SideReader::choose_base_cases(core::JobSpec& spec, bool is_gate) {
-  const std::vector<core::Case> base = cases_of(spec.base->benchmarks, spec.mode);
-  const std::vector<core::Case> head = cases_of(spec.head->benchmarks, spec.mode);
-  const auto partners = core::match_cases(base, head, core::Matching::by_name);
-  if (is_gate) gate_ = GateReview(spec, base, head, partners);
+void SideReader::choose_base_cases(core::JobSpec& spec, const MatchedCases& cases) {
+  const auto& [base, head, partners] = cases;
   std::vector<std::string> kept;
   std::vector<std::string> removed;
   for (std::size_t i = 0; i < base.size(); ++i) {

@@ -22,13 +22,18 @@ class SideReader {
   /// does: "blur.comp{TILE=8}".
   void read_two(const std::string& base, const std::string& head, core::JobSpec& spec);
 
+  /// After read_two(), it has gate() look for edits that kept none of their cases. That is only
+  /// where a side comes from git and braces choose no cases, since then nobody picked the sizes.
+  void review_revisions(const std::string& base, const std::string& head,
+                        const core::JobSpec& spec);
+
   /// The head is the work as it is now, and the base the same work at its merge base with the
-  /// revision. When the base has none of the head's cases, the job is left unpaired. Returns the
-  /// merge base.
+  /// revision. When the base has none of the head's cases, the job is left unpaired, and when the
+  /// head has no kernel left, it is empty. Returns the merge base.
   std::string read_against(const std::string& revision, std::span<const std::string> arguments,
                            core::JobSpec& spec);
 
-  /// It has nothing to do unless the sides are from read_against().
+  /// It has nothing to do except after read_against() or review_revisions().
   GateReview& gate() { return gate_; }
 
   /// What the user should know about the sides, in sentences.
@@ -40,8 +45,12 @@ class SideReader {
   std::vector<core::Work> read_one(const std::string& text);
   std::vector<core::Work> read_here(const Argument& argument);
   std::vector<core::Work> read_from(RevisionTree& tree, Argument argument);
+  std::vector<core::Work> read_remaining(const Argument& argument, bool was_there);
+  std::vector<core::Work> read_earlier(RevisionTree& tree, const Argument& argument);
+  std::vector<core::Work> read_moved_in(RevisionTree& tree, Argument argument,
+                                        std::span<const core::Work> work, const FileMoves& moves);
   void add_set_aside(const std::filesystem::path& folder, core::JobSpec& spec);
-  void choose_base_cases(core::JobSpec& spec, bool is_gate);
+  void choose_base_cases(core::JobSpec& spec, const MatchedCases& cases);
 
   ShaderOptions shader_;
   std::deque<RevisionTree> trees_;

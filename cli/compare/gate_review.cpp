@@ -1,104 +1,189 @@
 #include "cli/compare/gate_review.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <format>
 #include <map>
 
 #include "compare/compare.hpp"
 #include "core/base/text.hpp"
 #include "core/model/pairing.hpp"
-#include "core/work/description.hpp"
+#include "core/model/quantities.hpp"
 
 namespace vkdyno::cli {
 namespace {
 
 using core::OutputMatch;
 
-/// In anything but its parameters.
-bool is_redescribed(const core::Work& base, const core::Work& head) {
-  if (!base.description || !head.description) return false;
-  core::Description earlier = *base.description;
-  earlier.shapes = head.description->shapes;
-  return earlier != *head.description;
+/// Buffers that grow by less than this fraction have gained padding or a field, not more data.
+constexpr double least_growth = 0.01;
+
+std::string label_of(const auto& named) {
+  return core::case_label(named.benchmark, named.params);
 }
 
 OutputMatch match_of(const core::ComparisonRow& row) {
   return row.output ? row.output->match : OutputMatch::unchecked;
 }
 
+/// A first description changes nothing that the base had stated.
+bool is_redescribed(const Kernel& base, const Kernel& head) {
+  return !base.is_bare && !head.is_bare && base.description != head.description;
+}
+
+/// By what fraction the buffers that both sides have are larger on the head.
+double growth(const core::Result& base, const core::Result& head) {
+  double before = 0;
+  double after = 0;
+  for (const core::BufferUse& use : base.buffers) {
+    const auto later = std::ranges::find(head.buffers, use.name, &core::BufferUse::name);
+    if (later == head.buffers.end()) continue;
+    before += static_cast<double>(use.bytes);
+    after += static_cast<double>(later->bytes);
+  }
+  return before > 0 ? after / before - 1 : 0;
+}
+
+/// A capture expects what it wrote itself, which says nothing of an edit.
+bool is_output_checked(const core::ComparisonRow& row, const core::Result& head) {
+  return match_of(row) != OutputMatch::unchecked || (head.verified && head.calls == 0);
+}
+
 }  // namespace
 
-GateReview::GateReview(const core::JobSpec& spec, std::span<const core::Case> base,
-                       std::span<const core::Case> head,
-                       std::span<const std::optional<std::size_t>> partners) {
-  std::map<std::string_view, bool> keeps_a_case;
+GateReview::GateReview(Scope scope, const core::JobSpec& spec, const MatchedCases& cases,
+                       Renames renames)
+    : scope_(scope), renames_(std::move(renames)) {
+  const auto& [base, head, partners] = cases;
+  std::set<std::string_view> keeps_a_case;
   for (std::size_t i = 0; i < base.size(); ++i) {
     const auto partner = partners[i];
-    const bool is_kept = partner && core::extends(base[i].params, head[*partner].params);
-    keeps_a_case[base[i].benchmark] |= is_kept;
-    if (partner && !is_kept) reshaped_.insert(core::case_label(base[i].benchmark, base[i].params));
-  }
-  std::map<std::string_view, const core::Work*> in_base;
-  for (const core::Work& work : spec.base->benchmarks) in_base.emplace(work.name, &work);
-  for (const core::Work& work : spec.head->benchmarks) {
-    const auto earlier = in_base.find(work.name);
-    const auto keeps = keeps_a_case.find(work.name);
-    if (earlier == in_base.end() || keeps == keeps_a_case.end()) continue;
-    const bool has_other_files = earlier->second->files != work.files;
-    const bool has_other_description = is_redescribed(*earlier->second, work);
-    if (!keeps->second && (has_other_files || has_other_description)) {
-      without_case_.insert(work.name);
-    } else if (has_other_files && has_other_description) {
-      rewritten_.insert(work.name);
+    if (!partner) continue;
+    if (core::extends(base[i].params, head[*partner].params)) {
+      keeps_a_case.insert(base[i].benchmark);
+    } else {
+      reshaped_.insert(label_of(base[i]));
     }
   }
+  const Kernels in_base = kernels_of(spec.base->benchmarks);
+  for (const auto& [name, later] : kernels_of(spec.head->benchmarks)) {
+    const auto found = in_base.find(name);
+    if (found == in_base.end()) continue;
+    const Kernel& earlier = found->second;
+    if (!earlier.has_same_code(later)) edited_.insert(name);
+    if (earlier.image_sizes != later.image_sizes) with_other_images_.insert(name);
+    const bool has_changed = edited_.contains(name) || is_redescribed(earlier, later);
+    if (has_changed && !keeps_a_case.contains(name)) without_case_.insert(name);
+  }
 }
 
-void GateReview::apply(core::Job& job) {
+void GateReview::apply(core::Job& job, bool any_output) {
+  if (any_output) renames_.replaced.clear();
   if (!job.comparison) return;
-  const bool asks_for_equal = job.request->outputs == core::OutputRule::equal;
-  std::set<std::string> checked;
+  for (const core::ComparisonRow& row : job.comparison->rows) {
+    // An only case with other values still does the same work, if it writes the same.
+    if (match_of(row) == OutputMatch::equal) without_case_.erase(row.series.benchmark);
+  }
+  if (scope_ != Scope::gate) return;
+
+  std::map<std::string, core::ResultPair> results;
+  for (const core::ResultPair pair : core::pair_sides(job.results)) {
+    if (pair.base != nullptr && pair.head != nullptr) results.emplace(label_of(*pair.base), pair);
+  }
+  std::set<std::string> judged;
   for (const core::ComparisonRow& row : job.comparison->rows) {
     const std::string& name = row.series.benchmark;
-    // An only case with other values still does the same work, if it writes the same.
-    if (match_of(row) == OutputMatch::equal) without_case_.erase(name);
-    if (match_of(row) != OutputMatch::unchecked) checked.insert(name);
-    if (row.output && asks_for_equal && rewritten_.contains(name)) without_output_.insert(name);
+    const std::string label = label_of(row.series);
+    const auto found = results.find(label);
+    if (!row.head || found == results.end()) continue;
+    const auto [base, head] = found->second;
+    const bool is_dropped = did_other_work(row, *base, *head);
+    if (is_dropped) (reshaped_.contains(label) ? dropped_ : resized_).insert(label);
+    // An edit of comments leaves the hash as it was, and a compile-only job has no outputs.
+    const bool needs_check = edited_.contains(name) && base->shader_hash != head->shader_hash &&
+                             row.output && !any_output && !without_case_.contains(name);
+    if (!needs_check) continue;
+    if (!is_output_checked(row, *head)) {
+      without_output_.insert(name);
+    } else {
+      (is_dropped ? without_row_ : judged).insert(name);
+    }
   }
-  std::erase_if(without_output_, [&](const std::string& name) { return checked.contains(name); });
-  drop_other_work(job);
+  for (const std::string& name : without_row_) without_output_.erase(name);
+  for (const std::string& name : judged) {
+    without_output_.erase(name);
+    without_row_.erase(name);
+  }
+  drop_rows(job);
 }
 
-void GateReview::drop_other_work(core::Job& job) {
-  for (const core::ComparisonRow& row : job.comparison->rows) {
-    std::string label = core::case_label(row.series.benchmark, row.series.params);
-    const bool is_compared =
-        match_of(row) == OutputMatch::equal || match_of(row) == OutputMatch::different;
-    if (row.head && !is_compared && reshaped_.contains(label)) dropped_.insert(std::move(label));
+bool GateReview::did_other_work(const core::ComparisonRow& row, const core::Result& base,
+                                const core::Result& head) const {
+  const bool is_compared =
+      match_of(row) == OutputMatch::equal || match_of(row) == OutputMatch::different;
+  if (reshaped_.contains(label_of(base))) return !is_compared;
+  const bool has_other_images = row.output && with_other_images_.contains(base.benchmark);
+  if (!edited_.contains(base.benchmark)) {
+    return has_other_images || std::abs(growth(base, head)) > least_growth;
   }
-  if (dropped_.empty()) return;
+  // Smaller buffers may be the edit itself, as with narrower floats, and they excuse no slowdown.
+  return !is_compared && (has_other_images || growth(base, head) > least_growth);
+}
+
+void GateReview::drop_rows(core::Job& job) const {
+  if (dropped_.empty() && resized_.empty()) return;
   std::erase_if(job.results, [&](const core::Result& one) {
+    // The total of a capture holds the times that are taken out.
+    const bool is_sum = core::is_total(one) && one.calls > 0;
     return one.side == core::Side::base &&
-           dropped_.contains(core::case_label(one.benchmark, one.params));
+           (is_sum || dropped_.contains(label_of(one)) || resized_.contains(label_of(one)));
   });
   job.comparison = compare::compare_sides(job);
 }
 
+void GateReview::explain(core::Comparison& comparison) const {
+  comparison.unchecked_edits = unchecked_edits();
+  for (core::Unmatched& item : comparison.missing) {
+    if (resized_.contains(label_of(item.series))) item.reason = "its sizes changed";
+  }
+}
+
+std::vector<std::string> GateReview::unchecked_edits() const {
+  std::set<std::string> all;
+  for (const auto* names :
+       {&without_case_, &without_row_, &without_output_, &renames_.lost, &renames_.replaced}) {
+    all.insert(names->begin(), names->end());
+  }
+  return {all.begin(), all.end()};
+}
+
 std::vector<std::string> GateReview::notes() const {
   std::vector<std::string> all;
-  if (!dropped_.empty())
-    all.push_back(std::format("Only the base has {}.", core::some_of(dropped_)));
-  if (!without_case_.empty()) {
-    all.push_back(std::format(
-        "The edit of {} is unchecked, since all its cases changed too: keep one of the earlier "
-        "cases, or change the parameters in a step of their own.",
-        core::some_of(without_case_)));
+  const auto add = [&](const std::set<std::string>& names, std::format_string<std::string> text) {
+    if (!names.empty()) all.push_back(std::format(text, core::some_of(names)));
+  };
+  std::set<std::string> renamed;
+  for (const auto& [earlier, later] : renames_.new_names) {
+    renamed.insert(std::format("{} -> {}", earlier, later));
   }
-  if (!without_output_.empty()) {
-    all.push_back(std::format(
-        "The edit of {} is unchecked, since its outputs no longer compare: change the shader and "
-        "its description in separate steps, or give --any-output.",
-        core::some_of(without_output_)));
-  }
+  add(renamed, "Renamed since the base: {}.");
+  add(dropped_, "Only the base has {}.");
+  add(resized_, "The time of {} is not compared, since the amount of data changed.");
+  add(without_case_,
+      "The edit of {} is unchecked, since all its cases changed too: keep one of the earlier "
+      "cases, or change the parameters in a step of their own.");
+  add(without_row_,
+      "The edit of {} is unchecked, since its sizes changed too: change them in a step of their "
+      "own, or give --any-output.");
+  add(without_output_,
+      "The edit of {} is unchecked, since its outputs do not compare: change sizes and inputs in a "
+      "step of their own, add an `expect`, or give --any-output.");
+  add(renames_.lost,
+      "The edit of {} is unchecked, since no one kernel takes its place: rename or remove it in a "
+      "step of its own.");
+  add(renames_.replaced,
+      "A new kernel may be an edit of {}, which is gone: `git add` a renamed file, rename it in a "
+      "step of its own, or give --any-output if they are unrelated.");
   return all;
 }
 

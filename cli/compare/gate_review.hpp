@@ -4,37 +4,62 @@
 
 #include <optional>
 #include <set>
-#include <span>
 #include <string>
 #include <vector>
 
+#include "cli/compare/kernels.hpp"
+#include "cli/compare/renames.hpp"
 #include "core/model/job.hpp"
 #include "core/work/selector.hpp"
 
 namespace vkdyno::cli {
 
+/// All the cases of a job's two sides.
+struct MatchedCases {
+  std::vector<core::Case> base;
+  std::vector<core::Case> head;
+  std::vector<std::optional<std::size_t>> partners;  ///< See core::match_cases().
+};
+
 class GateReview {
  public:
+  enum class Scope {
+    gate,
+    /// For one file at two revisions. The user chose the sides, so all rows stay, and only an edit
+    /// that kept none of its cases is unchecked.
+    lost_cases,
+  };
+
   GateReview() = default;
-  /// The cases are all those of the spec's sides, and `partners` is from core::match_cases().
-  GateReview(const core::JobSpec& spec, std::span<const core::Case> base,
-             std::span<const core::Case> head,
-             std::span<const std::optional<std::size_t>> partners);
+  GateReview(Scope scope, const core::JobSpec& spec, const MatchedCases& cases,
+             Renames renames = {});
 
-  /// Learns from the job's outputs, and takes out the rows whose sides did other work.
-  void apply(core::Job& job);
+  /// Learns from the job's outputs, and takes out the rows whose sides did other work. With
+  /// `any_output`, the user has said that the kernels may compute something else.
+  void apply(core::Job& job, bool any_output);
 
-  bool has_unchecked_edit() const { return !without_case_.empty() || !without_output_.empty(); }
+  /// Says in the comparison what apply() found.
+  void explain(core::Comparison& comparison) const;
+
+  /// The names of the kernels.
+  std::vector<std::string> unchecked_edits() const;
   std::vector<std::string> notes() const;
 
  private:
-  void drop_other_work(core::Job& job);
+  bool did_other_work(const core::ComparisonRow& row, const core::Result& base,
+                      const core::Result& head) const;
+  void drop_rows(core::Job& job) const;
 
-  std::set<std::string> reshaped_;        ///< The base's cases whose partners have other values.
-  std::set<std::string> dropped_;         ///< Those of them whose rows were taken out.
-  std::set<std::string> rewritten_;       ///< Work whose files and description both changed.
-  std::set<std::string> without_case_;    ///< Edited work of which no case keeps its values.
-  std::set<std::string> without_output_;  ///< Rewritten work whose outputs were not compared.
+  Scope scope_ = Scope::lost_cases;
+  Renames renames_;
+  std::set<std::string> edited_;             ///< Kernels whose code changed.
+  std::set<std::string> with_other_images_;  ///< Kernels whose images' sizes changed.
+  std::set<std::string> reshaped_;           ///< The base's cases whose partners have other values.
+  std::set<std::string> dropped_;            ///< Those of them whose rows were taken out.
+  std::set<std::string> resized_;            ///< Other cases whose rows were, for their sizes.
+  std::set<std::string> without_case_;       ///< Changed kernels of which no case keeps its values.
+  std::set<std::string> without_row_;        ///< Edited kernels whose right outputs have no time.
+  std::set<std::string> without_output_;     ///< Edited kernels whose outputs nothing checked.
 };
 
 }  // namespace vkdyno::cli

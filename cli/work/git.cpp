@@ -101,6 +101,18 @@ std::vector<std::filesystem::path> Checkout::files_unlike(const std::string& id)
   return files;
 }
 
+std::map<std::string, std::string> Checkout::renames_since(const std::string& id) const {
+  const Finished diff = git({"-c", "diff.relative=false", "diff", "--name-status", "-z",
+                             "--find-renames", "--diff-filter=R", id, "--"});
+  // Each has three fields: how alike the files are, the earlier path and the later one.
+  const auto fields = core::split(diff.out, '\0');
+  std::map<std::string, std::string> renames;
+  for (std::size_t i = 0; i + 2 < fields.size(); i += 3) {
+    renames.emplace(fields[i + 1], fields[i + 2]);
+  }
+  return renames;
+}
+
 std::string Checkout::shared_ref(const std::string& branch) const {
   const std::string local = "refs/heads/" + branch;
   const std::string at_origin = "refs/remotes/origin/" + branch;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,10 @@ class Checkout {
   /// The absolute paths of the files that the commit has, but with other contents than they have
   /// here.
   std::vector<std::filesystem::path> files_unlike(const std::string& id) const;
+
+  /// The files that git takes for renamed since the commit: from each one's path there to its path
+  /// here, both from the top. Git knows nothing of untracked files.
+  std::map<std::string, std::string> renames_since(const std::string& id) const;
 
   /// The name of the repository's main line, such as `main` or `master`.
   std::string main_line() const;

@@ -71,20 +71,31 @@ core::Macros macros_of(const core::DispatchSpec& step, const DescriptionFile& fi
   return macros;
 }
 
-void gather_includes(const DescriptionFile& file, Gatherer& files) {
+/// Visits the path of each shader among the job's files, in the order of the steps. It comes with
+/// the macros that its includes depend on, unless it is no GLSL.
+void for_each_shader(
+    const DescriptionFile& file,
+    core::FunctionRef<void(const std::string& key, const core::Macros* macros)> visit) {
   const core::Description& description = file.description;
   for (const core::DispatchSpec& step : description.all_steps()) {
+    const core::Macros macros = macros_of(step, file);
     std::vector<std::string> shaders{step.shader};
     for (const auto& [name, path] : description.each) shaders.push_back(path);
     for (const std::string& shader : shaders) {
-      if (shader.empty() || has_extension(shader, {".spv", ".spvasm", ".foz"})) continue;
+      if (shader.empty()) continue;
+      const bool is_glsl = !has_extension(shader, {".spv", ".spvasm", ".foz"});
       for (const std::string& path : paths_from(shader, file)) {
-        const std::string key = core::path_from({}, path).value();
-        files.add_includes(key, *files.add_source(key), description.include_dirs,
-                           macros_of(step, file));
+        visit(core::path_from({}, path).value(), is_glsl ? &macros : nullptr);
       }
     }
   }
+}
+
+void gather_includes(const DescriptionFile& file, Gatherer& files) {
+  for_each_shader(file, [&](const std::string& key, const core::Macros* macros) {
+    if (macros == nullptr) return;
+    files.add_includes(key, *files.add_source(key), file.description.include_dirs, *macros);
+  });
 }
 
 /// Reads one file or folder.
@@ -262,7 +273,7 @@ class Reader {
     if (!rest.description.each.empty()) {
       work.push_back(described(std::move(rest), path));
     } else if (work.empty()) {
-      throw usage_error(path.string() +
+      throw NoWorkError(path.string() +
                         " holds no compute shader, description, Amber script or .foz archive");
     }
     return work;
@@ -294,6 +305,22 @@ void describe(core::Codec& codec, DescriptionFile& file) {
   codec.sparse("name", file.name, {});
   describe_params(codec, file.params, file.description.shapes);
   describe(codec, file.description);
+}
+
+SourcePaths sources_of(const DescriptionFile& file, const core::Files& files) {
+  const auto find = [&](const std::string& path) {
+    const auto found = files.find(path);
+    return found == files.end() ? nullptr : &found->second.bytes();
+  };
+  SourcePaths paths;
+  for_each_shader(file, [&](const std::string& key, const core::Macros* macros) {
+    paths.shaders.push_back(key);
+    if (macros == nullptr) return;
+    const auto included = core::included_paths(key, files.at(key).bytes(),
+                                               file.description.include_dirs, find, *macros);
+    paths.includes.insert(included.begin(), included.end());
+  });
+  return paths;
 }
 
 bool is_shader_file(const fs::path& path) {

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "cli/options/shader_options.hpp"
+#include "core/base/error.hpp"
 #include "core/work/description.hpp"
+#include "core/work/files.hpp"
 #include "core/work/work.hpp"
 
 namespace vkdyno::cli {
@@ -21,6 +23,20 @@ struct DescriptionFile {
 };
 
 void describe(core::Codec& codec, DescriptionFile& file);
+
+struct SourcePaths {
+  std::vector<std::string> shaders;  ///< In the order of the steps.
+  std::set<std::string> includes;
+};
+
+/// Which of an entry's files hold its code. The description is as read_work() gives it.
+SourcePaths sources_of(const DescriptionFile& file, const core::Files& files);
+
+/// A folder holds nothing that could be run.
+struct NoWorkError : core::Error {
+  explicit NoWorkError(const std::string& message)
+      : core::Error(core::ErrorKind::invalid, message) {}
+};
 
 /// Whether it is one shader's source or module, by its name.
 bool is_shader_file(const std::filesystem::path& path);

@@ -16,12 +16,12 @@ namespace fs = std::filesystem;
 /// Larger files stay on disk, where runners read them.
 constexpr std::size_t largest_read_at_once = 1U << 20U;
 
+}  // namespace
+
 bool holds(const fs::path& folder, const fs::path& path) {
   const fs::path rest = path.lexically_relative(folder);
   return !rest.empty() && *rest.begin() != "..";
 }
-
-}  // namespace
 
 std::string read_work_file(const fs::path& path) {
   return core::read_file(path, core::max_loaded_file_bytes);

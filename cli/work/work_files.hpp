@@ -13,6 +13,9 @@ namespace vkdyno::cli {
 /// Throws with the cause, also for a file past the limit.
 std::string read_work_file(const std::filesystem::path& path);
 
+/// Whether the path is the folder or lies below it, by their names alone.
+bool holds(const std::filesystem::path& folder, const std::filesystem::path& path);
+
 bool is_under_git(const std::filesystem::path& path);
 
 /// A script or an include names files that may go to a server, so only those in folders that the

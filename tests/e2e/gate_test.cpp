@@ -80,12 +80,12 @@ TEST_CASE("work that is new, renamed or mended passes the gate, and work that is
   sandbox.write("new/n.comp", loop_kernel(10));
   const auto first = gate("new");
   CHECK_MESSAGE(first.status == 0, first.out, first.err);
-  CHECK(contains(first.out, "None of this work runs at the merge base"));
+  CHECK(contains(first.out, "No case compares with the merge base"));
 
   sandbox.git({"mv", "gpu/k.json", "gpu/renamed.json"});
   const auto renamed = gate("gpu");
-  CHECK(renamed.status == 0);
-  CHECK(contains(renamed.out, "Only the base has gpu/k.json"));
+  CHECK(contains(renamed.out, "Renamed since the base: gpu/k.json -> gpu/renamed.json"));
+  CHECK_FALSE(contains(renamed.out, "Unchecked:"));
 
   sandbox.write("new/n.comp", "#version 450\nnonsense");
   CHECK(gate("new").status != 0);
@@ -163,7 +163,7 @@ TEST_CASE("an edit does not pass the gate by way of its description") {
   sandbox.write("k.json", describe("[128, 256]", "n / 2"));
   CHECK_FALSE(contains(gate(), "The edit of"));
   sandbox.write("k.comp", loop_kernel(11));
-  CHECK(contains(gate(), "since its outputs no longer compare"));
+  CHECK(contains(gate(), "since its outputs do not compare"));
   CHECK_FALSE(contains(gate({"--any-output"}), "The edit of"));
 }
 

@@ -1,0 +1,40 @@
+// What each of a side's kernels is made of, apart from its name and from where its files lie. With
+// that, an edit can be told from a move, and one shader of a folder from its neighbours.
+#pragma once
+
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+
+#include "core/base/function_ref.hpp"
+#include "core/work/work.hpp"
+
+namespace vkdyno::cli {
+
+/// All but `shaders` are texts that serve only to be compared. Each has a line for every entry of
+/// the kernel's name, since a capture has one for each case.
+struct Kernel {
+  std::set<std::string> shaders;  ///< Their paths among the job's files.
+  std::string sources;            ///< The contents of the shaders and their includes, or a script.
+  std::string settings;           ///< What else makes its code: macros, constants, workgroup sizes.
+  std::string description;        ///< Without its paths and parameters.
+  std::string image_sizes;
+  std::string cases;
+  bool is_bare = false;  ///< It is a folder's shader that no description names.
+
+  bool has_same_code(const Kernel& other) const {
+    return sources == other.sources && settings == other.settings;
+  }
+};
+
+/// By the benchmark's name.
+using Kernels = std::map<std::string, Kernel>;
+
+/// Built-ins are left out.
+Kernels kernels_of(std::span<const core::Work> work);
+
+/// Gives the entry, and each of its shaders if it is a folder's, the name that `rename` returns.
+void rename_kernels(core::Work& entry, core::FunctionRef<std::string(const std::string&)> rename);
+
+}  // namespace vkdyno::cli
