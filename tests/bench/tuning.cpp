@@ -42,7 +42,7 @@ class Tuner {
 
   /// `wrapper` is a command that starts vkdyno, such as taskset.
   Tuned tune(Arguments options = {}, const Arguments& wrapper = {}) const {
-    options.insert(options.begin(), {"tune", description_, "--budget", "10m"});
+    options.insert(options.begin(), {"tune", description_, "--budget", "20m"});
     Tuned tuned;
     tuned.seconds = seconds_of([&] { tuned.tuning = job_of(options, wrapper).tuning.at(0); });
     if (!tuned.tuning.winner) throw std::runtime_error(tuned.tuning.reason);
@@ -107,8 +107,10 @@ struct Trial {
   int wanted = 0;     ///< So many winners must be within the margin.
 };
 
-/// Tunes again and again, and measures the winners beside `rivals`, among which is the true best.
-void add_trial(Figures& figures, const Tuner& tuner, std::set<Params> rivals, const Trial& trial) {
+/// Tunes again and again, and measures the winners beside `find_rivals`' settings, among which is
+/// the true best.
+void add_trial(Figures& figures, const Tuner& tuner, const Trial& trial,
+               core::FunctionRef<std::set<Params>()> find_rivals) {
   std::vector<Params> winners;
   std::vector<double> seconds;
   for (int run = 0; run < trial.runs; ++run) {
@@ -116,6 +118,7 @@ void add_trial(Figures& figures, const Tuner& tuner, std::set<Params> rivals, co
     winners.push_back(tuned.tuning.winner.value());
     seconds.push_back(tuned.seconds);
   }
+  std::set<Params> rivals = find_rivals();
   rivals.insert(winners.begin(), winners.end());
   const auto slowdowns = tuner.slowdowns(rivals);
   std::vector<double> losses;
@@ -125,7 +128,8 @@ void add_trial(Figures& figures, const Tuner& tuner, std::set<Params> rivals, co
   figures.push_back({std::format("winners of {} within {}% of the best", trial.runs, trial.margin),
                      static_cast<double>(near), "", at_least(trial.wanted)});
   figures.push_back({"  the worst is behind by", std::ranges::max(losses), "%"});
-  figures.push_back({"  median time, with warm caches", stats::median(seconds), "s"});
+  figures.push_back({"  the first run's time", seconds.front(), "s"});
+  figures.push_back({"  median time, with the earlier runs' caches", stats::median(seconds), "s"});
 }
 
 Figures measure_whole() {
@@ -133,12 +137,12 @@ Figures measure_whole() {
   if (!gpu) return {};
   const std::filesystem::path sgemm = "tests/bench/kernels/sgemm";
   const Tuner tuner(*gpu, sgemm);
-  const auto [tuning, seconds] = tuner.tune();
+  const Tuner::Tuned cold = tuner.tune();
   Figures figures{
-      {std::format("{} settings, with cold caches", tuning.tried), seconds, "s"},
+      {std::format("{} settings, with cold caches", cold.tuning.tried), cold.seconds, "s"},
       {"  on two cores", Tuner(*gpu, sgemm).tune({}, {"taskset", "-c", "0,1"}).seconds, "s"}};
-  add_trial(figures, tuner, leaders(tuning, tuning.ranking.size()),
-            {.runs = 20, .margin = 1, .wanted = 19});
+  add_trial(figures, tuner, {.runs = 20, .margin = 1, .wanted = 19},
+            [&] { return leaders(cold.tuning, cold.tuning.ranking.size()); });
   return figures;
 }
 
@@ -146,16 +150,21 @@ Figures measure_tenth() {
   const auto gpu = first_gpu();
   if (!gpu) return {};
   const Tuner tuner(*gpu, "docs/examples/convolve");
-  const auto [tuning, seconds] = tuner.tune();
-  Figures figures{{"settings tried by the whole search", static_cast<double>(tuning.tried), "",
-                   at_least(static_cast<double>(tuning.settings))},
-                  {"  its time, with cold caches", seconds, "s"}};
-  // Screening is right within a few percent, so the true best is among its first fifty.
-  add_trial(figures, tuner, leaders(tuning, 50),
-            {.runs = 10,
-             .options = {"--max-settings", std::to_string(tuning.settings / 10)},
-             .margin = 3,
-             .wanted = 9});
+  const std::int64_t settings = tuner.tune({"--max-settings", "4"}).tuning.settings;
+  const Trial trial{.runs = 10,
+                    .options = {"--max-settings", std::to_string(settings / 10)},
+                    .margin = 3,
+                    .wanted = 9};
+  Figures figures;
+  // The whole search comes last, so that the first tenth has cold caches.
+  add_trial(figures, tuner, trial, [&] {
+    const auto [tuning, seconds] = tuner.tune();
+    figures.push_back({"settings tried by the whole search", static_cast<double>(tuning.tried), "",
+                       at_least(static_cast<double>(tuning.settings))});
+    figures.push_back({"  its time", seconds, "s"});
+    // Screening is right within a few percent, so the true best is among its first fifty.
+    return leaders(tuning, 50);
+  });
   return figures;
 }
 
