@@ -243,7 +243,10 @@ std::string CaseNames::shared_text(std::span<const std::string> more) const {
 
 std::string CaseNames::legend() const {
   if (patterns_.empty()) return {};
-  return "\nNames in full, with * for a row's own values:\n" + wrapped_list("   ", patterns_, "");
+  const bool has_star = std::ranges::any_of(
+      patterns_, [](const std::string& pattern) { return pattern.find('*') != std::string::npos; });
+  return std::format("\nNames in full{}:\n{}", has_star ? ", with * for a row's own values" : "",
+                     wrapped_list("   ", patterns_, ""));
 }
 
 }  // namespace vkdyno::api

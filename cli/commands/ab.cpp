@@ -81,7 +81,7 @@ struct Request {
     options.flag("--any-output", any_output,
                  "Compare time alone: the sides compute different things");
     options
-        .option("--output-tolerance", "FRACTION", output_tolerance,
+        .option("--output-tolerance", "PERCENT", output_tolerance,
                 "How far two floats may differ (default: by their type)")
         .excludes("--any-output");
     declare_drivers(options, setup);
