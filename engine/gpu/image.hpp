@@ -49,6 +49,8 @@ struct ImageSampler {
   float max_lod = 1;
   bool normalized = true;
   std::optional<CompareOp> compare;
+
+  bool operator==(const ImageSampler&) const = default;
 };
 
 }  // namespace vkdyno::engine

@@ -55,6 +55,16 @@ Output Measurement::read_back(const LoadedPlan& loaded, Random& random, bool tho
   return {session.gpu(), session.backend().compile, loaded.id, random, thorough};
 }
 
+void Measurement::verify(const LoadedPlan& loaded, Output& output) {
+  Checks& checks = timed_plan().checks;
+  if (!checks.verify) return;
+  checks.verify(loaded.last, output);
+  if (output.doubt().empty()) return;
+  checks.verify = {};
+  record.common.warnings.push_back("it is not verified, since " + output.doubt() +
+                                   ": give it a larger update");
+}
+
 bool Measurement::attempt(std::string_view step, core::FunctionRef<void()> action) {
   // A device that cannot be opened is the job's failure, and not this case's.
   session.sampler();

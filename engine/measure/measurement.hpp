@@ -37,6 +37,10 @@ class Measurement {
   /// What the timed plan's last sample wrote.
   Output read_back(const LoadedPlan& loaded, Random& random, bool thorough);
 
+  /// Checks that against the plan's expectation, if it has one. One that turns out to prove nothing
+  /// is taken out of the plan, with a warning.
+  void verify(const LoadedPlan& loaded, Output& output);
+
   bool is_timed() const { return std::holds_alternative<TimedPlan>(plan); }
   TimedPlan& timed_plan() { return std::get<TimedPlan>(plan); }
   const TimedPlan& timed_plan() const { return std::get<TimedPlan>(plan); }

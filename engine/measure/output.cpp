@@ -84,13 +84,21 @@ void Output::expect_numbers(const Range& range, std::size_t count, double tolera
 }
 
 void Output::expect_close(const WrittenRange& written, const Buffer& expected,
-                          std::optional<double> tolerance) {
+                          std::optional<double> tolerance, std::optional<std::uint32_t> original) {
   LoadedOutput reference{&gpu_, gpu_.load({.buffers = {expected}}), written};
   reference.written.range = {0, 0, written.range.size};
-  OutputDiff diff({{reference, {&gpu_, workload_, written}}}, compile_, {tolerance});
+  OutputPair pair{reference, {&gpu_, workload_, written}, original.has_value()};
+  if (original) {
+    OutputPair update = pair;
+    update.actual.written.range.buffer = *original;
+    pair.change = OutputDiff({update}, compile_, {}).finish().largest;
+  }
+  OutputDiff diff({pair}, compile_, {tolerance});
   diff.find_typical_sizes(OutputDiff::Among::all);
-  const auto mismatches = diff.finish().mismatches;
+  const Differences found = diff.finish();
   gpu_.unload(reference.workload);
+  if (found.faint_update) doubt_ = describe_faint_update(*found.faint_update, "the expectation");
+  const std::vector<Mismatch>& mismatches = found.mismatches;
   if (mismatches.empty()) return;
   throw core::Error(
       core::ErrorKind::failed,

@@ -38,9 +38,14 @@ class Output {
                       core::FunctionRef<double(std::uint32_t index)> reference);
 
   /// Compares all of a range with the first bytes of `expected`, by the rule for the two sides of a
-  /// pair: see engine/measure/output_diff.hpp.
+  /// pair: see engine/measure/output_diff.hpp. For an update in place, `original` is the buffer
+  /// that keeps the first contents.
   void expect_close(const WrittenRange& written, const Buffer& expected,
-                    std::optional<double> tolerance = {});
+                    std::optional<double> tolerance = {},
+                    std::optional<std::uint32_t> original = {});
+
+  /// Why a check that passed proves nothing. Empty if there is no such reason.
+  const std::string& doubt() const { return doubt_; }
 
   /// All of the range's words.
   std::vector<std::uint32_t> words(const Range& range);
@@ -59,6 +64,7 @@ class Output {
   WorkloadId workload_;
   std::mt19937_64& random_;
   bool thorough_;
+  std::string doubt_;
 };
 
 }  // namespace vkdyno::engine

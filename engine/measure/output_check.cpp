@@ -1,6 +1,7 @@
 #include "engine/measure/output_check.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <format>
 #include <set>
 
@@ -10,6 +11,7 @@
 #include "engine/measure/skipped_reads.hpp"
 #include "engine/measure/transplant.hpp"
 #include "engine/safety/checked_run.hpp"
+#include "engine/spirv/access.hpp"
 #include "engine/spirv/precision.hpp"
 
 namespace vkdyno::engine {
@@ -74,9 +76,7 @@ std::optional<Compared> run_beside(const ReferenceRun& reference, Measurement& o
     const bool known = other.timed_plan().checks.verify && found.numbers.mismatches.empty() &&
                        found.numbers.largest == 0 && found.ranges.discrepancy.empty() &&
                        found.ranges.pairs.size() == one.timed_plan().checks.written.size();
-    if (const auto& verify = one.timed_plan().checks.verify; verify && !known) {
-      verify(loaded.last, output);
-    }
+    if (!known) one.verify(loaded, output);
     one.session.sampler().unload(loaded);
   };
   const bool ran = one.attempt("comparing outputs", prepare) && one.attempt("verifying", run);
@@ -86,15 +86,36 @@ std::optional<Compared> run_beside(const ReferenceRun& reference, Measurement& o
 /// The outputs in which the reference's case differs from itself. Empty when that failed the case.
 std::optional<Names> unsteady_outputs(const ReferenceRun& reference, Tolerance tolerance,
                                       Random& random) {
-  // A race does not show in every run.
-  constexpr int runs = 3;
+  // A race does not show in every run, and atomics may nearly always come in one order.
+  constexpr int least_runs = 3;
+  const auto& programs = reference.one->timed_plan().workload.programs;
+  const int most_runs =
+      std::ranges::any_of(programs, has_atomics, &Program::code) ? 200 : least_runs;
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(1);
   Names unsteady;
-  for (int i = 0; i < runs; ++i) {
+  for (int i = 0; i < most_runs; ++i) {
+    if (i >= least_runs && (!unsteady.empty() || std::chrono::steady_clock::now() > end)) break;
     const auto again = run_beside(reference, *reference.one, {}, tolerance, random);
     if (!again) return std::nullopt;
     for (const Mismatch& mismatch : again->numbers.mismatches) unsteady.insert(mismatch.buffer);
   }
   return unsteady;
+}
+
+/// The outputs that differ by chance, and not for what the head changed.
+std::optional<Names> unsteady_beside(const ReferenceRun& reference, const Measurement& head,
+                                     const Compared& found, Tolerance tolerance, Random& random) {
+  const Measurement& base = *reference.one;
+  Names differing;
+  for (const Mismatch& mismatch : found.numbers.mismatches) differing.insert(mismatch.buffer);
+  const bool is_same_work =
+      &base.session == &head.session &&
+      base.record.common.shader_hash == head.record.common.shader_hash &&
+      base.timed_plan().workload.samplers == head.timed_plan().workload.samplers &&
+      !have_different_inputs(base.timed_plan(), head.timed_plan());
+  if (differing.empty() || is_same_work) return differing;
+  // A head that is unsteady where the base is not has a race of its own, and stays `different`.
+  return unsteady_outputs(reference, tolerance, random);
 }
 
 std::string listed(const auto& names) {
@@ -129,15 +150,15 @@ core::OutputCheck describe_match(const Compared& found, const Names& unsteady,
   }
   const Differences& numbers = found.numbers;
   if (const auto& faint = numbers.faint_update) {
-    return {OutputMatch::unchecked,
-            std::format("{} changes by at most {:.3g} in {}, too little to tell a difference of "
-                        "{:.3g} from rounding; give it a larger update, or --output-tolerance",
-                        faint->buffer, faint->change, names.expected, faint->difference)};
+    return {
+        OutputMatch::unchecked,
+        std::format("{}; give it a larger update, or if it is rounding, --output-tolerance {:.1e}",
+                    describe_faint_update(*faint, names.expected), faint->tolerance)};
   }
   std::vector<std::string> parts;
   if (!compared.empty()) {
     parts.push_back(std::format("all of {} is {}", listed(compared),
-                                numbers.largest == 0
+                                numbers.largest == 0 || numbers.tolerance == 0
                                     ? "identical"
                                     : std::format("within {:.3g}%", 100 * numbers.tolerance)));
   }
@@ -278,7 +299,7 @@ std::optional<ReferenceRun> run_reference(Measurement& one, Random& random) {
   const bool ran = one.attempt("verifying", [&] {
     run.loaded = one.session.sampler().load(one.timed_plan());
     Output output = run_once(one, run.loaded, random);
-    if (const auto& verify = one.timed_plan().checks.verify) verify(run.loaded.last, output);
+    one.verify(run.loaded, output);
   });
   return ran ? std::optional(run) : std::nullopt;
 }
@@ -316,10 +337,7 @@ bool check_outputs(Measurement& base, Measurement& head, std::optional<double> t
     base.session.release();
     return false;
   }
-  // A head that is unsteady where the base is not has a race of its own, and stays `different`.
-  const auto unsteady = found->numbers.mismatches.empty()
-                            ? std::optional(Names())
-                            : unsteady_outputs(*reference, allowed, random);
+  const auto unsteady = unsteady_beside(*reference, head, *found, allowed, random);
   if (!unsteady) return false;
   const auto judged = judge(base, head, names, *found, allowed, *unsteady);
   if (!judged) {

@@ -110,6 +110,12 @@ std::string describe_mismatch(const Mismatch& mismatch, std::string_view expecte
       mismatch.first, mismatch.expected, expected, mismatch.actual, actual);
 }
 
+std::string describe_faint_update(const FaintUpdate& faint, std::string_view expected) {
+  return std::format(
+      "{} changes by at most {:.3g} in {}, too little to tell a difference of {:.3g} from rounding",
+      faint.buffer, faint.change, expected, faint.difference);
+}
+
 OutputDiff::OutputDiff(std::vector<OutputPair> pairs, const Compile& compile, Tolerance tolerance)
     : pairs_(std::move(pairs)), tolerance_(tolerance), gpu_(*pairs_.at(0).actual.gpu) {
   Defines defines;
@@ -142,8 +148,8 @@ void OutputDiff::find_typical_sizes(Among among) {
     field.scale = typical_size(tallies[i].exponents);
     const OutputPair& pair = pairs_[field.pair];
     if (!pair.is_in_place || tolerance_.given || field.scale == 0) continue;
-    field.change = tallies[i].largest;
-    if (size_of(pair.expected.written.fields[field.place].type) >= 4) {
+    field.change = pair.change.value_or(tallies[i].largest);
+    if (field.change > 0 && size_of(pair.expected.written.fields[field.place].type) >= 4) {
       // The least leaves an f32 some fifty units in the last place.
       field.tolerance =
           std::clamp(0.02 * field.change / field.scale, field.tolerance / 32, field.tolerance);
@@ -168,7 +174,7 @@ void OutputDiff::add_commands(Workload& workload) {
   };
   commands_.emplace_back(Fill{{2, 0, workload.buffers[2].size}, 0});
   std::uint32_t first_tally = 0;
-  for (const auto& [expected, actual, is_in_place] : pairs_) {
+  for (const auto& [expected, actual, is_in_place, change] : pairs_) {
     const auto& [name, range, stride, fields, normalized] = expected.written;
     const std::uint64_t step = std::max<std::uint64_t>(piece_bytes / stride, 1) * stride;
     for (std::uint64_t at = 0; at < range.size; at += step) {
@@ -244,7 +250,8 @@ Differences OutputDiff::finish() {
     if (tallies[i].differing > 0) {
       differing.insert(pair);
     } else if (change > 0 && tallies[i].largest > change / 10) {
-      found.faint_update = {pairs_[pair].expected.written.name, change, tallies[i].largest};
+      found.faint_update = {pairs_[pair].expected.written.name, change, tallies[i].largest,
+                            2 * tallies[i].largest / scale};
     }
   }
   for (const std::size_t pair : differing) found.mismatches.push_back(mismatch_in(pair, tallies));
@@ -254,7 +261,7 @@ Differences OutputDiff::finish() {
 }
 
 Mismatch OutputDiff::mismatch_in(std::size_t pair, const std::vector<Tally>& tallies) const {
-  const auto& [expected, actual, is_in_place] = pairs_[pair];
+  const auto& [expected, actual, is_in_place, change] = pairs_[pair];
   const auto& [name, range, stride, fields, normalized] = expected.written;
   Mismatch mismatch{.buffer = name,
                     .numbers = (range.size + stride - 1) / stride * fields.size(),

@@ -28,6 +28,8 @@ struct OutputPair {
   LoadedOutput expected;
   LoadedOutput actual;
   bool is_in_place = false;  ///< The kernel reads the first contents.
+  /// The largest change that `expected` makes to those. It is needed if `actual` has already run.
+  std::optional<double> change;
 };
 
 /// A range in which numbers differ by more than they may.
@@ -52,7 +54,11 @@ struct FaintUpdate {
   std::string buffer;
   double change = 0;      ///< The largest that the expected side makes.
   double difference = 0;  ///< The largest between the sides.
+  double tolerance = 0;   ///< One that would pass it.
 };
+
+/// "y changes by at most 1e-06 in the base, too little to tell a difference of 1e-06 from rounding"
+std::string describe_faint_update(const FaintUpdate& faint, std::string_view expected);
 
 struct Differences {
   std::vector<Mismatch> mismatches;

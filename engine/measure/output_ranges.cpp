@@ -38,6 +38,17 @@ std::vector<WrittenRange> ranges_of(const Measurement& one) {
   return ranges;
 }
 
+/// Those of `one` that `other` does not declare as scratch.
+std::vector<WrittenRange> ranges_beside(const Measurement& one, const Measurement& other) {
+  const Checks& checks = other.timed_plan().checks;
+  std::vector<WrittenRange> ranges = ranges_of(one);
+  std::erase_if(ranges, [&](const WrittenRange& written) {
+    const auto namesake = std::ranges::find(checks.written, written.name, &WrittenRange::name);
+    return namesake != checks.written.end() && checks.scratch.contains(namesake->range.buffer);
+  });
+  return ranges;
+}
+
 bool is_left_alone(const Measurement& one, const WrittenRange& written) {
   const core::BufferUse* use = use_of(one, written);
   return use != nullptr && use->written == 0;
@@ -176,13 +187,14 @@ bool may_be_scratch(const Measurement& one, const WrittenRange& written) {
 
 Correspondence correspond(const Measurement& expected, const Measurement& actual,
                           const SideNames& names) {
-  if (writes_nothing(expected)) return {};
+  const std::vector<WrittenRange> wanted = ranges_beside(expected, actual);
+  if (wanted.empty() || writes_nothing(expected)) return {};
   if (writes_nothing(actual))
     return {.discrepancy = std::format("{} writes nothing", names.actual)};
   Matcher matcher{expected, actual, names};
   std::vector<WrittenRange> left;
-  std::vector<WrittenRange> right = ranges_of(actual);
-  for (const WrittenRange& one : ranges_of(expected)) {
+  std::vector<WrittenRange> right = ranges_beside(actual, expected);
+  for (const WrittenRange& one : wanted) {
     const auto other = std::ranges::find(right, one.name, &WrittenRange::name);
     if (other == right.end()) {
       left.push_back(one);

@@ -45,7 +45,7 @@ struct Turn {
 RoundData inspect(Measurement& one, const LoadedPlan& loaded, Random& random, bool thorough) {
   TimedPlan& plan = one.timed_plan();
   Output output = one.read_back(loaded, random, thorough);
-  if (plan.checks.verify) plan.checks.verify(loaded.last, output);
+  one.verify(loaded, output);
   one.record.common.verified = plan.checks.verify || plan.checks.verified_in_rehearsal;
   if (one.record.round_count() == 0) check_floats(output, plan);
   one.record.take_remarks(plan.remarks);

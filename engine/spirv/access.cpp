@@ -1,5 +1,6 @@
 #include "engine/spirv/access.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <string_view>
 
@@ -60,6 +61,13 @@ std::vector<MemoryAccess> memory_accesses(const Module& module, const Instructio
     default:
       return accesses_by_name(module, one);
   }
+}
+
+bool has_atomics(const Spirv& code) {
+  const Module module(code);
+  return std::ranges::any_of(module.instructions(), [](const Instruction& one) {
+    return one.op >= spv::OpAtomicLoad && one.op <= spv::OpAtomicXor;
+  });
 }
 
 bool is_pointer(const Module& module, Id value) {

@@ -24,6 +24,9 @@ struct MemoryAccess {
 /// Reading or writing an image's texels is not among them, but an atomic on one is.
 std::vector<MemoryAccess> memory_accesses(const Module& module, const Instruction& one);
 
+/// Whether it has integer atomics, whose order can decide where a result goes.
+bool has_atomics(const Spirv& code);
+
 bool is_pointer(const Module& module, Id value);
 spv::StorageClass storage_of(const Module& module, Id pointer);
 

@@ -49,7 +49,7 @@ bool Referee::judge(Candidate& candidate, Standing standing) {
     if (checks.verify && (!checks.is_spot_check || oracle_ == Oracle::none)) {
       oracle_ = Oracle::expectation;
     }
-    return add_output(candidate);
+    return add_output(candidate) && is_vouched_for(candidate);
   }
   if (oracle_ == Oracle::none) {
     candidate.output = 0;
@@ -58,7 +58,16 @@ bool Referee::judge(Candidate& candidate, Standing standing) {
 
   const bool ran = sort_in(candidate);
   look_for_unread_input();
-  return ran;
+  return ran && is_vouched_for(candidate);
+}
+
+/// Fails a setting for which the expectation turned out to prove nothing.
+bool Referee::is_vouched_for(Candidate& candidate) const {
+  const Measurement& one = *candidate.measurement;
+  if (oracle_ != Oracle::expectation || one.timed_plan().checks.verify) return true;
+  candidate.status = core::Status::failed;
+  candidate.reason = one.record.common.warnings.back();
+  return false;
 }
 
 /// Finds the candidate's output among the known ones, or adds it.
@@ -266,7 +275,8 @@ std::string Referee::doubt() const {
     return "the kernel writes nothing that can be compared; give `expect`, or --any-output";
   }
   const std::string advice =
-      "; `expect` the whole output, or name a right setting in `chosen`. If a buffer should "
+      "; `expect` the whole output, or give `chosen` all the values of a right setting. If a "
+      "buffer should "
       R"(differ between settings, give it `"scratch": true`, or give --any-output)";
   if (!leading) return "the settings give different outputs, and none is the most common" + advice;
   const KnownOutput& leader = outputs_[*leading];

@@ -64,6 +64,7 @@ class Referee {
   static bool is_loaded(const KnownOutput& output);
   bool load(KnownOutput& output);
   static void unload(KnownOutput& output);
+  bool is_vouched_for(Candidate& candidate) const;
   bool sort_in(Candidate& candidate);
   bool add_output(Candidate& candidate);
   static const std::vector<Touched>& touched_by(KnownOutput& output);

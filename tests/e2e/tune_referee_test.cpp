@@ -25,6 +25,18 @@ void main() {
 })";
 }
 
+/// Runs a statement that updates b[i].
+std::string in_place(const std::string& update) {
+  return R"(#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer A { uint a[]; };
+layout(binding = 1) buffer B { float b[]; };
+void main() {
+  const uint i = gl_GlobalInvocationID.x;
+  )" + update +
+         "\n}";
+}
+
 }  // namespace
 
 TEST_CASE_FIXTURE(Tuner,
@@ -103,14 +115,9 @@ void main() {
 }
 
 TEST_CASE_FIXTURE(Tuner, "a small update in place must be right too, but for rounding") {
-  write("k.comp", R"(#version 450
-layout(local_size_x = 64) in;
-layout(binding = 0) readonly buffer A { uint a[]; };
-layout(binding = 1) buffer B { float b[]; };
-void main() {
-  const uint i = gl_GlobalInvocationID.x;
-  for (uint k = 0; k < 16; k += STEP) b[i] += 5e-6 * min(STEP, 4) * min(a[i] + 1, 1);
-})");
+  write("k.comp",
+        in_place(
+            "for (uint k = 0; k < 16; k += STEP) b[i] += 5e-6 * min(STEP, 4) * min(a[i] + 1, 1);"));
   describe(R"("tune": {"STEP": [1, 4, 16]}, "chosen": {"choice": {"STEP": 1}})");
   const core::Tuning tuning = tune().tuning.at(0);
   CHECK(entry_of(tuning, {{"STEP", 4}}).status == Status::ok);
@@ -118,14 +125,7 @@ void main() {
 }
 
 TEST_CASE_FIXTURE(Tuner, "an update as small as rounding errors cannot be dropped unseen") {
-  write("k.comp", R"(#version 450
-layout(local_size_x = 64) in;
-layout(binding = 0) readonly buffer A { uint a[]; };
-layout(binding = 1) buffer B { float b[]; };
-void main() {
-  const uint i = gl_GlobalInvocationID.x;
-  b[i] += 5e-7 * SHARE * min(a[i] + 1, ONE);
-})");
+  write("k.comp", in_place("b[i] += 5e-7 * SHARE * min(a[i] + 1, ONE);"));
   describe(
       R"("tune": {"SHARE": [4, 2, 0], "ONE": [1]}, "chosen": {"choice": {"SHARE": 4, "ONE": 1}})");
   const core::Tuning tuning = tune().tuning.at(0);
@@ -134,6 +134,13 @@ void main() {
     CHECK(contains(entry_of(tuning, {{"SHARE", share}, {"ONE", 1}}).reason,
                    "cannot be checked: b changes by at most 2"));
   }
+  describe(R"("tune": {"SHARE": [0, 4], "ONE": [1]},
+              "expect": [{"buffer": "b", "fill": "b[i] + 2e-6", "close": true}])");
+  const core::Tuning expecting = tune().tuning.at(0);
+  CHECK(expecting.winner.value().at("SHARE") == core::Scalar(4));
+  CHECK(contains(entry_of(expecting, {{"SHARE", 0}, {"ONE", 1}}).reason, "not verified, since"));
+
+  describe(R"("tune": {"SHARE": [4, 0], "ONE": [1]})");
   const core::Tuning lenient = tune({"--output-tolerance", "1%"}).tuning.at(0);
   CHECK(entry_of(lenient, {{"SHARE", 0}, {"ONE", 1}}).status == Status::ok);
 }

@@ -39,6 +39,26 @@ TEST_CASE_FIXTURE(Pair, "reordered sums and rounding to f16 pass, and a dropped 
   CHECK(check(base, dot("1.5 * x", "int k = 0; k < 64; ++k"), fields).match == OutputMatch::equal);
 }
 
+TEST_CASE_FIXTURE(Pair, "a close expectation of an update in place goes by the update's size") {
+  const auto step = [&](std::string_view update, std::string_view size) {
+    const auto of = [&](std::string_view body) {
+      return side(
+          shader_with(std::format("b[i] += {} * {};", size, body)),
+          std::format(R"("groups": 4, "buffers": {{"a": {{"fill": 1}}, "b": {{"fill": 0.75}}}},
+                                 "expect": [{{"buffer": "b", "fill": "0.75 + {}", "close": true}}])",
+                      size));
+    };
+    return head_of(of("a[i]"), of(update));
+  };
+  check_failed(step("-a[i]", "3e-4"), "wrong output: b differs");
+  for (const char* size : {"3e-4", "1e-5"}) CHECK(step("a[i] * a[i]", size).verified);
+
+  const core::Result dropped = step("(a[i] - 1)", "1e-5");
+  CHECK_FALSE(dropped.verified);
+  CHECK(contains(dropped.warnings.at(0), "not verified, since b changes by at most 1e-05"));
+  CHECK(step("-a[i]", "1e-6").output.value().match == core::OutputMatch::unchecked);
+}
+
 TEST_CASE_FIXTURE(Pair, "one wrong number in millions is found, beside a huge one too") {
   const std::string body = "b[i] = i == 5 ? 1e30 : 0.001;";
   const auto found =

@@ -216,6 +216,32 @@ TEST_CASE_FIXTURE(Pair, "each output is judged by itself") {
                  "b differs in 256 of 256"));
 }
 
+TEST_CASE_FIXTURE(Pair, "a buffer that one side declares as scratch is ignored on both") {
+  const std::string shader = shader_with("b[i] = a[i]; c[i] = 1;",
+                                         "layout(binding = 2) writeonly buffer C { float c[]; };");
+  const auto plain = side(shader, R"("groups": 4)");
+  const auto marked = side(shader, R"("groups": 4, "buffers": {"c": {"scratch": true}})");
+  const core::OutputCheck equal{OutputMatch::equal, "all of b is identical", 0};
+  CHECK(head_of(plain, marked).output == equal);
+  CHECK(head_of(marked, plain).output == equal);
+}
+
+TEST_CASE_FIXTURE(Pair, "an output that only seldom varies is not taken for a difference") {
+  // The clock decides: one run in eight writes another number.
+  const auto seldom = [](std::string_view add) {
+    return std::format(R"(#version 450
+#extension GL_ARB_shader_clock : require
+layout(binding = 0) buffer B {{ uint b; }};
+void main() {{ {}(b, uint(clock2x32ARB().x * 2654435761u >> 29 == 0)); }})",
+                       add);
+  };
+  const std::string fields = R"("groups": 1, "buffers": {"b": {"fill": 0}})";
+  spec.rounds = 2;
+  for (int i = 0; i < 8; ++i) {
+    CHECK(check(seldom("atomicAdd"), seldom("atomicAdd"), fields).match != OutputMatch::different);
+  }
+}
+
 TEST_CASE_FIXTURE(Pair, "a side's `only` must name its cases") {
   spec.base = spec.head = side(shader_with("b[i] = a[i];"), R"("groups": 4)");
   spec.head->only = {"k", "kk"};

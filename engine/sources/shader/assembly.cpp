@@ -36,6 +36,12 @@ GpuCommands::iterator reset_of(std::uint32_t buffer, TimedPlan& plan) {
   });
 }
 
+auto verifier_of(std::vector<ExpectedOutput> expected) {
+  return [all = std::move(expected)](const Trial&, Output& output) mutable {
+    for (ExpectedOutput& one : all) one.verify(output);
+  };
+}
+
 }  // namespace
 
 Assembly::Assembly(Context& context, std::vector<Stage> stages, const DeviceInfo& info,
@@ -250,9 +256,7 @@ void Assembly::add_expectations(Context& context, TimedPlan& plan) {
       })) {
     refuse_description("`expect` names no buffer that a shader writes, so it would verify nothing");
   }
-  plan.checks.verify = [all = expected_](const Trial&, Output& output) mutable {
-    for (ExpectedOutput& one : all) one.verify(output);
-  };
+  plan.checks.verify = verifier_of(expected_);
 }
 
 void Assembly::fill(Context& context, const DeviceInfo& info, TimedPlan& plan) {
@@ -327,6 +331,18 @@ void Assembly::doubt_expectations(Gpu& gpu, WorkloadId checked, const Findings& 
       "it is not verified, since {}",
       found.wrote ? "`expect` held before the kernel ran: give the buffers other contents"
                   : "the kernel wrote nothing, and `expect` held before it ran"));
+}
+
+/// What is close enough for an update in place depends on how much it changes.
+void Assembly::note_updates_in_place(const Findings& found, TimedPlan& plan) {
+  if (!plan.checks.verify) return;
+  for (ExpectedOutput& one : expected_) {
+    const Touched& touched = found.buffers.at(one.buffer());
+    const auto reset = reset_of(one.buffer(), plan);
+    if (touched.read == 0 || touched.written == 0 || reset == plan.reset.end()) continue;
+    one.set_original(std::get<Copy>(*reset).from.buffer);
+  }
+  plan.checks.verify = verifier_of(expected_);
 }
 
 /// A buffer that one of several steps reads may only pass values on, unless it is expected.
@@ -406,6 +422,7 @@ void Assembly::rehearse(Context& context, Gpu& gpu, TimedPlan& plan) {
       plan.checks.counted_unit = found.unit;
       plan.checks.is_spot_check = is_spot_check(found);
       plan.checks.loop_limit = checked.loops().highest();
+      note_updates_in_place(found, plan);
       note_unread(found, plan);
       skip_needless_resets(found, plan);
       return;

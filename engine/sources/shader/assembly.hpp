@@ -37,6 +37,7 @@ class Assembly {
   void add_programs(TimedPlan& plan) const;
   void add_expectations(Context& context, TimedPlan& plan);
   void grow(const Overrun& overrun, const DeviceInfo& info);
+  void note_updates_in_place(const Findings& found, TimedPlan& plan);
   void doubt_expectations(Gpu& gpu, WorkloadId checked, const Findings& found,
                           TimedPlan& plan) const;
   bool is_spot_check(const Findings& found) const;

@@ -271,7 +271,7 @@ void ExpectedOutput::verify(Output& output) {
                            numbers.stride,
                            numbers.fields,
                            normalized_},
-                          part.expected);
+                          part.expected, {}, original_);
     } else if (!is_first && !close_) {
       const std::uint64_t count = std::min<std::uint64_t>(1024, part.end - part.first);
       for (const std::uint64_t from : {part.first, part.end - count}) {

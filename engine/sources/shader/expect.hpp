@@ -30,6 +30,9 @@ class ExpectedOutput {
   std::optional<std::string> mismatch(Read read) const;
   bool needs_only_be_close() const { return close_; }
 
+  /// The kernel updates the buffer in place, and this other one keeps its first contents.
+  void set_original(std::uint32_t buffer) { original_ = buffer; }
+
  private:
   /// A run of numbers, from one index to another.
   struct Part {
@@ -64,6 +67,7 @@ class ExpectedOutput {
   std::optional<core::File> file_;
   std::uint64_t file_start_ = 0;  ///< In the buffer.
   std::vector<Part> parts_;
+  std::optional<std::uint32_t> original_;
   bool seen_all_ = false;
 };
 
