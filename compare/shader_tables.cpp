@@ -254,11 +254,11 @@ void compare_shader_tables(std::vector<Pair>& pairs) {
   }
   if (!recompiled.empty())
     last->notes.push_back(
-        std::format("The machine code differs in {}.", core::first_names(recompiled)));
+        std::format("The machine code differs in {}.", core::some_of(recompiled)));
   if (!unjudged.empty()) {
     last->notes.push_back(
         std::format("No verdict, for want of a known direction (see --better): {}.",
-                    core::first_names(unjudged)));
+                    core::some_of(unjudged)));
   }
   std::ranges::move(added, std::back_inserter(pairs));
 }

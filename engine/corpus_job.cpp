@@ -203,7 +203,7 @@ class CorpusJob {
     std::vector<std::string>& warnings = results.front().warnings;
     if (!corpus.unsteady.empty()) {
       warnings.push_back("the compiler is unsteady: a second compilation gave other code for " +
-                         core::first_names(corpus.unsteady));
+                         core::some_of(corpus.unsteady));
     }
     if (spec_.disassemble)
       warnings.emplace_back("for an archive's machine code, use fossilize-disasm");
@@ -212,7 +212,7 @@ class CorpusJob {
       if (archive.index.truncated) truncated.push_back(archive.name);
     }
     if (!truncated.empty())
-      warnings.push_back("cut short, so pipelines may be missing: " + core::first_names(truncated));
+      warnings.push_back("cut short, so pipelines may be missing: " + core::some_of(truncated));
     return results;
   }
 

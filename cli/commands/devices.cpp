@@ -9,14 +9,14 @@
 namespace vkdyno::cli {
 namespace {
 
-void print_devices(const std::vector<core::Device>& devices) {
+void print_devices(const std::vector<core::Device>& devices, bool are_local) {
   if (devices.empty()) {
     note("The daemon knows no device.");
     return;
   }
   constexpr auto right = core::Table::Align::right;
   core::Table table({{"id", right},
-                     {"name"},
+                     core::Table::prose("name"),
                      {"type"},
                      {"host"},
                      {"key"},
@@ -26,7 +26,7 @@ void print_devices(const std::vector<core::Device>& devices) {
   for (const core::Device& device : devices) {
     const double gibibytes = static_cast<double>(device.memory_bytes) / (1 << 30);
     table.add({device.id ? std::to_string(*device.id) : "", device.name,
-               std::string(core::name_of(device.type)), device.host,
+               std::string(core::name_of(device.type)), are_local ? "" : device.host,
                device.key == device.name ? "" : device.key,
                device.driver ? device.driver->name + ' ' + device.driver->version : "",
                device.vulkan_version, gibibytes > 0 ? std::format("{:.1f} GiB", gibibytes) : ""});
@@ -53,7 +53,7 @@ Exit devices_command(Options& options) {
   const auto devices =
       server.server ? Client(server).list<core::Device>("/devices")
                     : core::Page<core::Device>{engine::list_devices(engine::default_setup())};
-  json ? print_json(devices) : print_devices(devices.items);
+  json ? print_json(devices) : print_devices(devices.items, !server.server);
   return Exit::fine;
 }
 

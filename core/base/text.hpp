@@ -40,13 +40,14 @@ bool is_glob(std::string_view text);
 /// The longest start of at most this many bytes that does not end inside a character.
 std::string_view first_bytes(std::string_view text, std::size_t most);
 
-/// "a, b, c, d, e and 3 more"
+/// "a, b, c, d, e and 3 more". Names of any length give a text that fits in a warning.
 template <class Range>
 std::string some_of(const Range& names) {
   const std::vector<std::string> shown(names.begin(),
                                        std::ranges::next(names.begin(), 5, names.end()));
   const std::size_t rest = names.size() - shown.size();
-  return join(shown, ", ") + (rest == 0 ? "" : " and " + std::to_string(rest) + " more");
+  return std::string(first_bytes(join(shown, ", "), 3000)) +
+         (rest == 0 ? "" : " and " + std::to_string(rest) + " more");
 }
 
 /// "1 round", "2 rounds".

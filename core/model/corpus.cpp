@@ -44,7 +44,7 @@ std::string omitted(const ShaderTable& table, Status status) {
   if (count == 0) return {};
   std::vector<std::string> groups;
   for (const auto& [reason, names] : by_reason)
-    groups.push_back(std::format("{} ({})", first_bytes(first_names(names), 1000), reason));
+    groups.push_back(std::format("{} ({})", first_bytes(some_of(names), 1000), reason));
   return std::format("{} {}: {}", counted(count, "pipeline"),
                      status == Status::failed ? "failed" : "skipped", join(groups, "; "));
 }
@@ -124,13 +124,6 @@ std::vector<std::string> differing_shaders(const ShaderTable& one, const ShaderT
     if (differs) names.push_back(row.name());
   }
   return names;
-}
-
-std::string first_names(std::span<const std::string> names) {
-  constexpr std::size_t most = 8;
-  const std::string listed = join(names.first(std::min(names.size(), most)), ", ");
-  return std::format("{}{}", first_bytes(listed, 3000),
-                     names.size() > most ? std::format(" and {} more", names.size() - most) : "");
 }
 
 }  // namespace vkdyno::core

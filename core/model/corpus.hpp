@@ -23,7 +23,4 @@ std::vector<Result> corpus_results(const std::string& name, std::span<const Shad
 /// The names of the shaders that both sorted tables have, with other statistics or other code.
 std::vector<std::string> differing_shaders(const ShaderTable& one, const ShaderTable& other);
 
-/// "a, b, c and 17 more"
-std::string first_names(std::span<const std::string> names);
-
 }  // namespace vkdyno::core

@@ -13,6 +13,10 @@ constexpr Rule few{.max_length = 1024, .max_items = 256, .single_ok = true};
 constexpr Rule dimensions{.max_items = 3, .single_ok = true};
 constexpr Rule sweep_rule{.min_items = 1, .max_items = max_cases, .single_ok = true};
 
+void describe_scratch(Codec& codec, bool& scratch) {
+  codec.sparse("scratch", scratch, "It only passes values between steps, and is not compared.");
+}
+
 void describe_contents(Codec& codec, Contents& contents) {
   codec.optional("fill", contents.fill,
                  "One value for all, or a formula in which `i` is the index and `random` is from 0 "
@@ -90,8 +94,7 @@ void describe(Codec& codec, BufferSpec& buffer) {
   codec.sparse("addresses", buffer.addresses,
                "Device addresses that it holds, by byte offset: `&BUFFER` or `&BUFFER + BYTES`.");
   codec.optional("written", buffer.written, "How many of its bytes the kernel must write.");
-  codec.sparse("scratch", buffer.scratch,
-               "It only passes values between steps, and is not compared.");
+  describe_scratch(codec, buffer.scratch);
   codec.check(!buffer.count || !buffer.bytes, "bytes", "cannot go with `count`");
 }
 
@@ -103,6 +106,7 @@ void describe(Codec& codec, ImageSpec& image) {
   codec.optional("layers", image.layers, "Of an array image. A cube has six.");
   codec.optional("mip_levels", image.mip_levels, "By default one.");
   describe_contents(codec, image);
+  describe_scratch(codec, image.scratch);
 }
 
 void describe(Codec& codec, SamplerSpec& sampler) {

@@ -64,6 +64,7 @@ struct ImageSpec : Contents {
   std::vector<Amount> size;
   std::optional<Amount> layers;
   std::optional<Amount> mip_levels;
+  bool scratch = false;
 
   bool operator==(const ImageSpec&) const = default;
 };

@@ -277,6 +277,15 @@ TEST_CASE("a gate does not compare the times of different amounts of data") {
   CHECK(project.comparison().unchecked_edits == Names{"gpu/k.json"});
 }
 
+TEST_CASE("a gate does not compare a total that holds different amounts of data") {
+  const Project project;
+  project.write("gpu/k.json", description("n", R"(, "calls": 3)"));
+  project.commit();
+  CHECK(kernels_in(project.comparison()) == Names{"gpu/bare.comp", "gpu/k.json", "total"});
+  project.write("gpu/k.json", description("n * 64", R"(, "calls": 3)"));
+  CHECK(kernels_in(project.comparison()) == Names{"gpu/bare.comp"});
+}
+
 TEST_CASE("a gate does not compare the times of images of different sizes") {
   const Project project;
   const auto describe = [&](int side) {

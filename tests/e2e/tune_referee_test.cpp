@@ -169,6 +169,33 @@ void main() {
   CHECK(tune().tuning.at(0).checked_against == core::Oracle::expectation);
 }
 
+TEST_CASE_FIXTURE(Tuner, "an image between two steps may be scratch") {
+  write("k.comp", R"(#version 450
+layout(binding = 0, r32ui) uniform uimage2D between;
+layout(binding = 1, r32ui) uniform writeonly uimage2D result;
+layout(push_constant) uniform Push { uint pass; };
+void main() {
+  const ivec2 at = ivec2(gl_WorkGroupID);
+  const ivec2 kept = WAY == 0 ? at : at.yx;
+  if (pass == 0) imageStore(between, kept, uvec4(8 * at.y + at.x));
+  else imageStore(result, at, imageLoad(between, WAY == 2 ? at : kept));
+})");
+  const auto describe_with = [&](std::string_view mark) {
+    write("k.json", std::format(R"({{"shader": "k.comp", "tune": {{"WAY": [0, 1, 2]}},
+      "steps": [{{"groups": [8, 8], "push": {{"pass": 0}}}},
+                {{"groups": [8, 8], "push": {{"pass": 1}}}}],
+      "images": {{"between": {{"size": [8, 8]{}}}, "result": {{"size": [8, 8]}}}}}})",
+                                mark));
+  };
+  describe_with("");
+  CHECK(contains(tune({}, 1).tuning.at(0).reason, R"(give it `"scratch": true`)"));
+  describe_with(R"(, "scratch": true)");
+  const core::Tuning tuning = tune().tuning.at(0);
+  CHECK(entry_of(tuning, way(0)).status == Status::ok);
+  CHECK(entry_of(tuning, way(1)).status == Status::ok);
+  CHECK(contains(entry_of(tuning, way(2)).reason, "wrong output: result differs in 56 of 64"));
+}
+
 TEST_CASE_FIXTURE(Tuner, "the winner of other shapes is no reference for a new one") {
   describe(R"("params": {"n": 2}, "work": {"B": "n"}, "tune": {"WAY": [1, 2, 6]},
               "chosen": [{"params": {"n": 1}, "choice": {"WAY": 2}}, 

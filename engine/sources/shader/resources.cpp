@@ -248,7 +248,9 @@ Level KernelResources::image_for(Context& context, const Aliases& aliases, const
     if (found == nullptr)
       found = context.images.find(context.description.images, {&element.spec_name, 1});
     const core::ImageSpec spec = found != nullptr ? found->second : core::ImageSpec{};
-    const std::uint32_t buffer = add_buffer(name, {static_cast<const core::Contents&>(spec)});
+    core::BufferSpec texels{static_cast<const core::Contents&>(spec)};
+    texels.scratch = spec.scratch;
+    const std::uint32_t buffer = add_buffer(name, std::move(texels));
     known = images.emplace(known, context, name, spec, *aliases.resources.front(), buffer);
   }
   for (const Resource* resource : aliases.resources) {
