@@ -31,13 +31,13 @@ bool is_redescribed(const Kernel& base, const Kernel& head) {
   return !base.is_bare && !head.is_bare && base.description != head.description;
 }
 
-/// By what fraction the buffers that both sides have are larger on the head.
-double growth(const core::Result& base, const core::Result& head) {
+/// By what fraction the buffers that both sides have are larger on the head, apart from scratch.
+double growth(const core::Result& base, const core::Result& head, const KernelChange& change) {
   double before = 0;
   double after = 0;
   for (const core::BufferUse& use : base.buffers) {
     const auto later = std::ranges::find(head.buffers, use.name, &core::BufferUse::name);
-    if (later == head.buffers.end()) continue;
+    if (later == head.buffers.end() || change.scratch.contains(use.name)) continue;
     before += static_cast<double>(use.bytes);
     after += static_cast<double>(later->bytes);
   }
@@ -70,9 +70,8 @@ GateReview::GateReview(Scope scope, const core::JobSpec& spec, const MatchedCase
     const auto found = in_base.find(name);
     if (found == in_base.end()) continue;
     const Kernel& earlier = found->second;
-    if (!earlier.has_same_code(later)) edited_.insert(name);
-    if (earlier.image_sizes != later.image_sizes) with_other_images_.insert(name);
-    const bool has_changed = edited_.contains(name) || is_redescribed(earlier, later);
+    changes_[name] = change_between(earlier, later);
+    const bool has_changed = changes_[name].code || is_redescribed(earlier, later);
     if (has_changed && !keeps_a_case.contains(name)) without_case_.insert(name);
   }
 }
@@ -97,12 +96,15 @@ void GateReview::apply(core::Job& job, bool any_output) {
     const auto found = results.find(label);
     if (!row.head || found == results.end()) continue;
     const auto [base, head] = found->second;
-    const bool is_dropped = did_other_work(row, *base, *head);
+    const KernelChange& change = changes_[name];
+    const bool is_dropped = did_other_work(row, *base, *head, change);
     if (is_dropped) (reshaped_.contains(label) ? dropped_ : resized_).insert(label);
-    // An edit of comments leaves the hash as it was, and a compile-only job has no outputs.
-    const bool needs_check = edited_.contains(name) && base->shader_hash != head->shader_hash &&
-                             row.output && !any_output && !without_case_.contains(name);
-    if (!needs_check) continue;
+    // An edit of comments leaves the hash as it was, and a dispatch may only follow the data's
+    // size.
+    const bool is_edit = (change.code && base->shader_hash != head->shader_hash) || change.wiring ||
+                         (change.dispatch_sizes && !is_dropped);
+    // A compile-only job has no outputs.
+    if (!is_edit || !row.output || any_output || without_case_.contains(name)) continue;
     if (!is_output_checked(row, *head)) {
       without_output_.insert(name);
     } else {
@@ -118,16 +120,15 @@ void GateReview::apply(core::Job& job, bool any_output) {
 }
 
 bool GateReview::did_other_work(const core::ComparisonRow& row, const core::Result& base,
-                                const core::Result& head) const {
+                                const core::Result& head, const KernelChange& change) const {
   const bool is_compared =
       match_of(row) == OutputMatch::equal || match_of(row) == OutputMatch::different;
   if (reshaped_.contains(label_of(base))) return !is_compared;
-  const bool has_other_images = row.output && with_other_images_.contains(base.benchmark);
-  if (!edited_.contains(base.benchmark)) {
-    return has_other_images || std::abs(growth(base, head)) > least_growth;
-  }
+  const bool has_other_images = row.output && change.image_sizes;
+  const double grown = growth(base, head, change);
+  if (!change.code) return has_other_images || std::abs(grown) > least_growth;
   // Smaller buffers may be the edit itself, as with narrower floats, and they excuse no slowdown.
-  return !is_compared && (has_other_images || growth(base, head) > least_growth);
+  return !is_compared && (has_other_images || grown > least_growth);
 }
 
 void GateReview::drop_rows(core::Job& job) const {

@@ -2,6 +2,7 @@
 // times say nothing about the edit, and it must neither pass nor fail by them.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -47,19 +48,18 @@ class GateReview {
 
  private:
   bool did_other_work(const core::ComparisonRow& row, const core::Result& base,
-                      const core::Result& head) const;
+                      const core::Result& head, const KernelChange& change) const;
   void drop_rows(core::Job& job) const;
 
   Scope scope_ = Scope::lost_cases;
   Renames renames_;
-  std::set<std::string> edited_;             ///< Kernels whose code changed.
-  std::set<std::string> with_other_images_;  ///< Kernels whose images' sizes changed.
-  std::set<std::string> reshaped_;           ///< The base's cases whose partners have other values.
-  std::set<std::string> dropped_;            ///< Those of them whose rows were taken out.
-  std::set<std::string> resized_;            ///< Other cases whose rows were, for their sizes.
-  std::set<std::string> without_case_;       ///< Changed kernels of which no case keeps its values.
-  std::set<std::string> without_row_;        ///< Edited kernels whose right outputs have no time.
-  std::set<std::string> without_output_;     ///< Edited kernels whose outputs nothing checked.
+  std::map<std::string, KernelChange> changes_;
+  std::set<std::string> reshaped_;        ///< The base's cases whose partners have other values.
+  std::set<std::string> dropped_;         ///< Those of them whose rows were taken out.
+  std::set<std::string> resized_;         ///< Other cases whose rows were, for their sizes.
+  std::set<std::string> without_case_;    ///< Changed kernels of which no case keeps its values.
+  std::set<std::string> without_row_;     ///< Edited kernels whose right outputs have no time.
+  std::set<std::string> without_output_;  ///< Edited kernels whose outputs nothing checked.
 };
 
 }  // namespace vkdyno::cli

@@ -1,5 +1,6 @@
 #include "cli/compare/kernels.hpp"
 
+#include <algorithm>
 #include <ranges>
 #include <utility>
 
@@ -33,13 +34,59 @@ std::string settings_of(const core::Description& description) {
   return core::to_json(settings);
 }
 
-std::string image_sizes_of(const core::Description& description) {
-  core::Description sizes;
-  for (const auto& [name, image] : description.images) {
-    sizes.images[name].size = image.size;
-    sizes.images[name].layers = image.layers;
+std::set<core::Amount> sizes_in(const core::Description& description) {
+  std::set<core::Amount> sizes;
+  for (const auto& [name, buffer] : description.buffers) {
+    if (buffer.count) sizes.insert(*buffer.count);
   }
-  return core::to_json(sizes);
+  for (const auto& [name, image] : description.images) {
+    sizes.insert(image.size.begin(), image.size.end());
+  }
+  for (const core::DispatchSpec& step : description.all_steps()) {
+    sizes.insert(step.invocations.begin(), step.invocations.end());
+  }
+  return sizes;
+}
+
+/// It stays as it is when buffers are renamed, or resized along with the constants that hold sizes.
+std::string wiring_of(const core::Description& description) {
+  const auto without_sizes = [sizes = sizes_in(description)](core::Constants constants) {
+    for (auto& [name, values] : constants) {
+      const auto is_size = [&](const core::Amount& value) { return sizes.contains(value); };
+      std::ranges::replace_if(values, is_size, core::Amount("size"));
+    }
+    return constants;
+  };
+  core::Description wiring;
+  std::map<std::string, std::size_t> numbers;
+  for (core::DispatchSpec& step : description.all_steps()) {
+    for (core::BindSpec& bound : step.bind | std::views::values | std::views::join) {
+      bound.name = std::to_string(numbers.emplace(bound.name, numbers.size()).first->second);
+      bound.bytes.reset();
+    }
+    wiring.steps.push_back({.push = without_sizes(step.push),
+                            .push_bytes = step.push_bytes,
+                            .bind = step.bind,
+                            .repeat = step.repeat});
+  }
+  wiring.uniforms = without_sizes(description.uniforms);
+  wiring.samplers = description.samplers;
+  return core::to_json(wiring);
+}
+
+void add_sizes(const core::Description& description, Kernel& kernel) {
+  for (const core::DispatchSpec& step : description.all_steps()) {
+    kernel.dispatch_sizes +=
+        core::to_json(core::DispatchSpec{.groups = step.groups, .invocations = step.invocations});
+  }
+  for (const auto& [name, buffer] : description.buffers) {
+    if (buffer.scratch) kernel.scratch.insert(name);
+  }
+  for (const auto& [name, image] : description.images) {
+    if (image.scratch) kernel.scratch.insert(name);
+    kernel.image_sizes[name] +=
+        core::to_json(core::ImageSpec{.size = image.size, .layers = image.layers});
+  }
 }
 
 void add_described(DescriptionFile file, const core::Files& files, Kernel& kernel) {
@@ -53,7 +100,8 @@ void add_described(DescriptionFile file, const core::Files& files, Kernel& kerne
     kernel.cases += core::case_label({}, params) + '\n';
   }
   kernel.settings += settings_of(description) + '\n';
-  kernel.image_sizes += image_sizes_of(description) + '\n';
+  kernel.wiring += wiring_of(description) + '\n';
+  add_sizes(description, kernel);
   description.for_each_file([](std::string& path, core::Description::FileKind) { path.clear(); });
   description.include_dirs.clear();
   description.shapes.clear();
@@ -61,6 +109,26 @@ void add_described(DescriptionFile file, const core::Files& files, Kernel& kerne
 }
 
 }  // namespace
+
+KernelChange change_between(const Kernel& earlier, const Kernel& later) {
+  // A first description changes nothing that the base had stated.
+  const bool is_described = !earlier.is_bare && !later.is_bare;
+  KernelChange change{
+      .code = !earlier.has_same_code(later),
+      .wiring = is_described && earlier.wiring != later.wiring,
+      .dispatch_sizes = is_described && earlier.dispatch_sizes != later.dispatch_sizes,
+      .scratch = earlier.scratch};
+  change.scratch.insert(later.scratch.begin(), later.scratch.end());
+  const auto sizes_of = [&](const Kernel& kernel) {
+    std::multiset<std::string> sizes;
+    for (const auto& [name, size] : kernel.image_sizes) {
+      if (!change.scratch.contains(name)) sizes.insert(size);
+    }
+    return sizes;
+  };
+  change.image_sizes = sizes_of(earlier) != sizes_of(later);
+  return change;
+}
 
 Kernels kernels_of(std::span<const core::Work> work) {
   Kernels kernels;

@@ -12,14 +12,18 @@
 
 namespace vkdyno::cli {
 
-/// All but `shaders` are texts that serve only to be compared. Each has a line for every entry of
-/// the kernel's name, since a capture has one for each case.
+/// The texts serve only to be compared. Each has a line for every entry of the kernel's name, since
+/// a capture has one for each case.
 struct Kernel {
   std::set<std::string> shaders;  ///< Their paths among the job's files.
   std::string sources;            ///< The contents of the shaders and their includes, or a script.
   std::string settings;           ///< What else makes its code: macros, constants, workgroup sizes.
   std::string description;        ///< Without its paths and parameters.
-  std::string image_sizes;
+  std::string
+      wiring;  ///< What its code is given, apart from data: push constants, bindings, steps.
+  std::string dispatch_sizes;
+  std::map<std::string, std::string> image_sizes;
+  std::set<std::string> scratch;  ///< The names of such buffers and images.
   std::string cases;
   bool is_bare = false;  ///< It is a folder's shader that no description names.
 
@@ -27,6 +31,17 @@ struct Kernel {
     return sources == other.sources && settings == other.settings;
   }
 };
+
+/// How two versions of a kernel differ.
+struct KernelChange {
+  bool code = false;
+  bool wiring = false;
+  bool dispatch_sizes = false;
+  bool image_sizes = false;       ///< Whatever their names, and apart from scratch.
+  std::set<std::string> scratch;  ///< On either side.
+};
+
+KernelChange change_between(const Kernel& earlier, const Kernel& later);
 
 /// By the benchmark's name.
 using Kernels = std::map<std::string, Kernel>;

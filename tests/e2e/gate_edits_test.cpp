@@ -302,6 +302,72 @@ void main() { imageStore(picture, ivec2(gl_WorkGroupID), uvec4(7)); })");
   CHECK(project.comparison().missing.at(0).reason == "its sizes changed");
 }
 
+TEST_CASE("new names, sizes and scratch do not hide an edit of the description") {
+  const Project project;
+  project.write("gpu/twice.comp", R"(#version 450
+layout(binding = 0, r32ui) uniform readonly uimage2D from;
+layout(binding = 1, r32ui) uniform writeonly uimage2D to;
+layout(push_constant) uniform P { uint width; uint add; };
+void main() {
+  const ivec2 at = ivec2(gl_GlobalInvocationID);
+  if (at.x < width) imageStore(to, at, imageLoad(from, at) + add);
+})");
+  struct Passes {
+    std::string input = "in";
+    std::string between = "tmp";
+    int width = 16;
+    int padding = 0;
+    bool is_all_scratch = false;
+    int add = 3;
+    int rows = 8;
+  };
+  const auto describe = [&](const Passes& one) {
+    project.write("gpu/twice.json",
+                  std::format(R"({{"shader": "twice.comp", "invocations": [{2}, {6}],
+      "push": {{"width": {2}, "add": {5}}},
+      "images": {{"{0}": {{"size": [{2}, 8]}}, "{1}": {{"size": [{3}, 8], "scratch": true}},
+                  "out": {{"size": [{2}, 8], "scratch": {4}}}}},
+      "steps": [{{"bind": {{"from": "{0}", "to": "{1}"}}}},
+                {{"bind": {{"from": "{1}", "to": "out"}}}}]}})",
+                              one.input, one.between, one.width, one.width + one.padding,
+                              one.is_all_scratch, one.add, one.rows));
+  };
+  describe({});
+  project.commit();
+
+  Passes passes;
+  int status_if_edited = 1;
+  SUBCASE("larger scratch") {
+    passes.padding = 8;
+  }
+  SUBCASE("renamed scratch") {
+    passes.between = "mid";
+    status_if_edited = 4;
+  }
+  SUBCASE("a renamed input") {
+    passes.input = "photo";
+    status_if_edited = 4;
+  }
+  SUBCASE("an output that becomes scratch") {
+    passes.is_all_scratch = true;
+    status_if_edited = 4;
+    describe({.is_all_scratch = true, .rows = 4});
+    CHECK(project.gate().status == 4);
+  }
+  SUBCASE("more data") {
+    passes.width = 32;
+    status_if_edited = 4;
+  }
+  describe(passes);
+  const core::Comparison harmless = project.comparison();
+  CHECK(harmless.unchecked_edits.empty());
+  CHECK(kernels_in(harmless, Verdict::different).empty());
+  CHECK(harmless.missing.empty() == (passes.width == 16));
+  passes.add = 5;
+  describe(passes);
+  CHECK(project.gate().status == status_if_edited);
+}
+
 TEST_CASE("a file at two revisions may differ in its sizes, but they hide no edit") {
   const Project project;
   const auto compare = [&](const std::string& head, Arguments more = {}) {
