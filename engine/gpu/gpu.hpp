@@ -81,6 +81,8 @@ class Gpu {
   virtual Bytes compiled() { return {}; }
   /// Spares load() what is in these pipeline caches, which this driver has made.
   virtual void reuse(const std::vector<Bytes>& /*caches*/) {}
+  /// Empties the pipeline cache. What is loaded stays.
+  virtual void clear_cache() {}
 
   /// Returns at once, while other threads build the workload's programs in their order. Nothing may
   /// be timed until precompiled() has answered for all of them.

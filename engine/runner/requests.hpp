@@ -27,6 +27,7 @@ struct Compiled {};
 struct Reuse {
   std::vector<Bytes> caches;
 };
+struct ClearCache {};
 struct Precompile {
   Workload workload;
 };
@@ -34,6 +35,6 @@ struct Precompiled {};
 
 /// A workload asks to be loaded, and a batch to be submitted.
 using Any = std::variant<Devices, Open, Workload, Unload, Batch, Read, BuildRequest, Compiled,
-                         Reuse, Precompile, Precompiled, Sensors>;
+                         Reuse, ClearCache, Precompile, Precompiled, Sensors>;
 
 }  // namespace vkdyno::engine::request

@@ -84,6 +84,10 @@ void Runner::reuse(const std::vector<Bytes>& caches) {
   call(request::Reuse{caches});
 }
 
+void Runner::clear_cache() {
+  call(request::ClearCache{});
+}
+
 void Runner::precompile(const Workload& workload) {
   call(request::Precompile{workload});
 }

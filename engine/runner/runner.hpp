@@ -42,6 +42,7 @@ class Runner final : public Gpu {
   Build build(const BuildRequest& request) override;
   Bytes compiled() override;
   void reuse(const std::vector<Bytes>& caches) override;
+  void clear_cache() override;
   void precompile(const Workload& workload) override;
   std::vector<Bytes> precompiled() override;
 

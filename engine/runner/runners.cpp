@@ -12,20 +12,13 @@ Runners::~Runners() {
 }
 
 Runner& Runners::fresh() {
-  const auto share = [&](const auto& step) {
-    try {
-      if (can_share_) step();
-    } catch (const core::Error&) {
-      can_share_ = false;
-    }
-  };
-  if (!std::exchange(holds_superseded_, false) && current_ && !current_->has_failed()) {
-    share([&] {
+  if (current_ && !current_->has_failed()) {
+    try_sharing([&] {
       if (Bytes grown = current_->compiled(); !grown.empty()) caches_ = {std::move(grown)};
     });
   }
   replace();
-  if (!caches_.empty()) share([&] { current_->reuse(caches_); });
+  if (!caches_.empty()) try_sharing([&] { current_->reuse(caches_); });
   if (current_->has_failed()) replace();
   return *current_;
 }
@@ -42,6 +35,14 @@ void Runners::replace() {
   if (!current_) {
     current_ = start();
     current_->open(device_);
+  }
+}
+
+void Runners::try_sharing(core::FunctionRef<void()> step) {
+  try {
+    if (can_share_) step();
+  } catch (const core::Error&) {
+    can_share_ = false;
   }
 }
 
@@ -63,7 +64,7 @@ void Runners::precompile(const Workload& workload) {
   if (!can_share_) return;
   if (std::exchange(has_precompiled_, true)) {
     caches_.clear();
-    holds_superseded_ = true;
+    if (current_ && !current_->has_failed()) try_sharing([&] { current_->clear_cache(); });
   }
   try_next([&] {
     if (!next_ || built_ < to_build_) next_ = start();

@@ -29,7 +29,7 @@ class Runners {
 
   /// Has the next runner build the workload's programs, so that the present one can go on with
   /// untimed work, and outlives a crash of the driver's compiler. They take the place of an earlier
-  /// call's programs, since each fresh runner pays for all that it is handed.
+  /// call's programs, so that a long search does not pile up pipelines.
   void precompile(const Workload& workload);
   /// Returns once the present runner has the first `count` of them, or they have been given up.
   /// True when none is left to build. Throws when the present runner fails over them.
@@ -38,6 +38,7 @@ class Runners {
  private:
   void replace();
   std::unique_ptr<Runner> start() const { return std::make_unique<Runner>(setup_, stop_); }
+  void try_sharing(core::FunctionRef<void()> step);
   void try_next(core::FunctionRef<void()> step);
   void drop_next();
 
@@ -50,7 +51,6 @@ class Runners {
   std::vector<Bytes> caches_;
   bool can_share_ = true;  ///< A driver whose pipeline cache is broken can still be measured.
   bool has_precompiled_ = false;
-  bool holds_superseded_ = false;  ///< The present runner does, so its cache is not handed on.
   std::size_t to_build_ = 0;
   std::size_t built_ = 0;
 };

@@ -36,6 +36,10 @@ struct Service {
     gpu->reuse(reuse.caches);
     return {};
   }
+  std::string operator()(request::ClearCache) const {
+    gpu->clear_cache();
+    return {};
+  }
   std::string operator()(request::Precompile ahead) const {
     drop_needless_sizes(ahead.workload);
     gpu->precompile(ahead.workload);

@@ -120,6 +120,11 @@ class Device final : public Gpu {
     if (last_id_ == 0 && caches.size() == 1) known_cache_bytes_ = bytes;
   }
 
+  void clear_cache() override {
+    cache_ = device_.createPipelineCache({});
+    known_cache_bytes_ = 0;
+  }
+
   void precompile(const Workload& workload) override {
     require_within_limits(physical_, workload);
     background_.emplace(device_, workload.programs, allocate(workload), info_.max_push_bytes);

@@ -36,7 +36,10 @@ TEST_CASE_FIXTURE(Lavapipe, "pipelines are built ahead without their buffers, an
   CHECK(caches.size() == needed.programs.size());
   CHECK(std::ranges::count(caches, Bytes()) == 0);
   runner.reuse(caches);
-  CHECK_NOTHROW(runner.load(plans[0].workload));
+  const WorkloadId loaded = runner.load(plans[0].workload);
+  runner.clear_cache();
+  CHECK_NOTHROW(runner.submit({{loaded, plans[0].set_up}, {loaded, plans[0].timed({})}}));
+  CHECK_NOTHROW(runner.load(plans[1].workload));
 }
 
 TEST_CASE_FIXTURE(Lavapipe,

@@ -95,6 +95,15 @@ TEST_CASE_FIXTURE(FaultyRunners,
   CHECK_THROWS_WITH(runners.fresh().load(programs({"recall"})), "reused c");
 }
 
+TEST_CASE_FIXTURE(FaultyRunners, "the runner at work does not pile up what was built ahead") {
+  Runner& runner = runners.fresh();
+  for (const char* name : {"a", "b", "c"}) {
+    runners.precompile(programs({name}));
+    runners.await_precompiled(1);
+  }
+  CHECK_THROWS_WITH(runner.load(programs({"recall"})), "reused c");
+}
+
 TEST_CASE_FIXTURE(FaultyRunners, "a compiler that crashes ahead spares the runner at work") {
   Runner& runner = runners.fresh();
   runners.precompile(programs({"a", "crash", "c"}));

@@ -45,6 +45,10 @@ class FaultyGpu final : public Gpu {
       reused_ += cache;
     }
   }
+  void clear_cache() override {
+    fault_.clear();
+    reused_.clear();
+  }
   void precompile(const Workload& workload) override {
     for (const Program& program : workload.programs) ahead_.push_back(program.name);
   }
