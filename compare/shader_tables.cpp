@@ -256,9 +256,8 @@ void compare_shader_tables(std::vector<Pair>& pairs) {
     last->notes.push_back(
         std::format("The machine code differs in {}.", core::some_of(recompiled)));
   if (!unjudged.empty()) {
-    last->notes.push_back(
-        std::format("No verdict, for want of a known direction (see --better): {}.",
-                    core::some_of(unjudged)));
+    last->notes.push_back(std::format(
+        "No verdict, for want of a known direction (see --better): {}.", core::some_of(unjudged)));
   }
   std::ranges::move(added, std::back_inserter(pairs));
 }

@@ -33,9 +33,10 @@ std::string heading(const Tuning& shape, const std::string& label) {
   const std::string tried =
       std::format("{} of {}", std::min(shape.tried, shape.settings),
                   core::counted(static_cast<std::size_t>(shape.settings), "setting"));
-  return api::one_line_or_two(
-      label + ':', std::format("{} tried; outputs {}", tried,
-                               checks.at(static_cast<std::size_t>(shape.checked_against))));
+  const bool lacks_majority = shape.checked_against == core::Oracle::majority && !shape.winner;
+  const char* check = lacks_majority ? "compared with each other"
+                                     : checks.at(static_cast<std::size_t>(shape.checked_against));
+  return api::one_line_or_two(label + ':', std::format("{} tried; outputs {}", tried, check));
 }
 
 /// Of a driver's many statistics, those that tell why one setting beats another.

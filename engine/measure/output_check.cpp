@@ -166,7 +166,10 @@ core::OutputCheck describe_match(const Compared& found, const Names& unsteady,
   std::vector<std::string> unlike = found.ranges.incomparable;
   std::ranges::copy(found.ranges.passed_over, std::back_inserter(unlike));
   if (found.ranges.pairs.empty()) {
-    return {OutputMatch::unchecked, "the sides write buffers of different sizes or types"};
+    return {OutputMatch::unchecked,
+            unlike.empty()
+                ? std::format("all that {} writes is scratch for {}", names.expected, names.actual)
+                : "the sides write buffers of different sizes or types"};
   }
   if (!unlike.empty()) parts.push_back("the sides have nothing alike for " + listed(unlike));
   if (!found.ranges.added.empty()) {
@@ -208,7 +211,8 @@ core::OutputCheck conclude(const Measurement& expected, const Measurement& actua
                            const SideNames& names, const Compared& found,
                            const Names& unsteady = {}) {
   if (writes_nothing(expected)) {
-    return {OutputMatch::unchecked, std::format("{} writes nothing", names.expected)};
+    return {OutputMatch::unchecked,
+            std::format("{} writes {}", names.expected, describe_nothing(expected))};
   }
   if (!found.ranges.discrepancy.empty()) return {OutputMatch::different, found.ranges.discrepancy};
   core::OutputCheck check = or_unequal(judge_numbers(found, unsteady, names),

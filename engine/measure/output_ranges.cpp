@@ -189,8 +189,9 @@ Correspondence correspond(const Measurement& expected, const Measurement& actual
                           const SideNames& names) {
   const std::vector<WrittenRange> wanted = ranges_beside(expected, actual);
   if (wanted.empty() || writes_nothing(expected)) return {};
-  if (writes_nothing(actual))
-    return {.discrepancy = std::format("{} writes nothing", names.actual)};
+  if (writes_nothing(actual)) {
+    return {.discrepancy = std::format("{} writes {}", names.actual, describe_nothing(actual))};
+  }
   Matcher matcher{expected, actual, names};
   std::vector<WrittenRange> left;
   std::vector<WrittenRange> right = ranges_beside(actual, expected);
@@ -249,6 +250,10 @@ std::string unequal_writes(const Measurement& expected, const Findings& actual,
 bool writes_nothing(const Measurement& one) {
   return std::ranges::all_of(
       ranges_of(one), [&](const WrittenRange& written) { return is_left_alone(one, written); });
+}
+
+std::string_view describe_nothing(const Measurement& one) {
+  return one.timed_plan().checks.scratch.empty() ? "nothing" : "nothing but scratch";
 }
 
 }  // namespace vkdyno::engine

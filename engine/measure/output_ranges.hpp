@@ -56,4 +56,7 @@ std::string unequal_writes(const Measurement& expected, const Findings& actual,
 /// Whether the case cannot write, or wrote nothing when it was rehearsed.
 bool writes_nothing(const Measurement& one);
 
+/// For such a case: "nothing", or "nothing but scratch".
+std::string_view describe_nothing(const Measurement& one);
+
 }  // namespace vkdyno::engine

@@ -19,6 +19,11 @@ constexpr std::size_t most_compared = 6;
 
 constexpr SideNames beside_majority{"most settings", "this one"};
 
+std::string name_of(const Candidate& candidate) {
+  return candidate.choice.empty() ? "the kernel as it is written"
+                                  : core::case_label("", candidate.choice);
+}
+
 std::string reason_from(const core::OutputCheck& check, bool other_is_right) {
   const bool differs = other_is_right && check.match == core::OutputMatch::different;
   return (differs ? "wrong output: " : "its output cannot be checked: ") + check.detail;
@@ -134,8 +139,7 @@ void Referee::look_for_gaps(KnownOutput& one, KnownOutput& other) {
     const auto gap = left_unwritten({part->run.value(), part->coverage},
                                     {whole->run.value(), whole->coverage}, spec_.output_tolerance);
     if (!gap) continue;
-    part->gap = std::format("{} unchanged, which {} writes", *gap,
-                            core::case_label("", whole->first->choice));
+    part->gap = std::format("{} unchanged, which {} writes", *gap, name_of(*whole->first));
   }
 }
 
@@ -165,9 +169,9 @@ void Referee::look_for_unread_input() {
     }
     const std::uint64_t more = further_input(touched_by(leader), touched_by(other));
     if (more == 0) continue;
-    leader.unread = std::format("{} less of the input than {}, whose output differs",
-                                core::format_quantity(static_cast<double>(more), "B"),
-                                core::case_label("", other.first->choice));
+    leader.unread =
+        std::format("{} less of the input than {}, whose output differs",
+                    core::format_quantity(static_cast<double>(more), "B"), name_of(*other.first));
   }
 }
 
@@ -253,14 +257,18 @@ std::string Referee::why_wrong(const Candidate& candidate) const {
       return reason_from(one->differences.at(*leading), right.has_value());
     }
   }
-  if (!right && !first->differences.empty()) {
-    std::string reason = reason_from(first->differences.begin()->second, false);
-    const std::size_t at = reason.find(beside_majority.expected);
-    if (at != std::string::npos) reason.replace(at, beside_majority.expected.size(), "another");
-    return reason;
+  if (right) return "wrong output: it differs from that of most settings";
+  std::string unchecked = "its output cannot be checked";
+  if (first != &candidate)
+    return std::format("{}: it equals that of {}", unchecked, name_of(*first));
+  if (first->differences.empty()) return unchecked;
+  const auto& [other, check] = *first->differences.begin();
+  std::string reason = reason_from(check, false);
+  const std::string_view most = beside_majority.expected;
+  if (const std::size_t at = reason.find(most); at != std::string::npos) {
+    reason.replace(at, most.size(), name_of(*outputs_.at(other).first));
   }
-  if (!right) return "its output cannot be checked";
-  return "wrong output: it differs from that of most settings";
+  return reason;
 }
 
 std::string Referee::doubt() const {
@@ -272,7 +280,8 @@ std::string Referee::doubt() const {
            "`expect`, or --any-output to go by time alone";
   }
   if (writes_nothing(*outputs_[0].first->measurement)) {
-    return "the kernel writes nothing that can be compared; give `expect`, or --any-output";
+    return std::format("the kernel writes {}; give `expect`, or --any-output",
+                       describe_nothing(*outputs_[0].first->measurement));
   }
   const std::string advice =
       "; `expect` the whole output, or give `chosen` all the values of a right setting. If a "
@@ -291,12 +300,12 @@ std::string Referee::doubt() const {
   if (const KnownOutput* rival = rival_of_defaults()) {
     if (rival->count == 1) return std::format("no other setting agrees with {}{}", who, advice);
     return std::format("{} settings, such as {}, agree on another output than that of {}{}",
-                       rival->count, core::case_label("", rival->first->choice), who, advice);
+                       rival->count, name_of(*rival->first), who, advice);
   }
   if (outvotes_first_values()) {
     return std::format(
         "most settings give another output than {}, which has each name's first value{}",
-        core::case_label("", outputs_.front().first->choice), advice);
+        name_of(*outputs_.front().first), advice);
   }
   return "only one distinct setting ran, so nothing confirms its output" + advice;
 }

@@ -55,6 +55,8 @@ TEST_CASE_FIXTURE(Tuner,
   const core::Tuning draw = tune({"--choose", "WAY=1,2"}, 1).tuning.at(0);
   CHECK_FALSE(draw.winner);
   CHECK(contains(draw.reason, "none is the most common"));
+  CHECK(contains(entry_of(draw, {{"SPARE", 1}, {"WAY", 1}}).reason, ",WAY=2}, "));
+  CHECK(contains(entry_of(draw, {{"SPARE", 1}, {"WAY", 2}}).reason, ",WAY=1}, "));
   CHECK(tune({"--choose", "WAY=6,2", "--any-output"}).tuning.at(0).winner->at("WAY") ==
         core::Scalar(2));
 }
@@ -222,6 +224,9 @@ TEST_CASE_FIXTURE(Tuner, "settings that drop the same tail do not outvote the ri
   const core::Tuning tuning = tune({}, 1).tuning.at(0);
   CHECK_FALSE(tuning.winner);
   CHECK(contains(tuning.reason, "most settings read 16.00 kB less of the input than {STEP=16}"));
+  CHECK(std::ranges::count_if(tuning.ranking, [](const core::RankedSetting& setting) {
+          return setting.reason.find("it equals that of {STEP=") != std::string::npos;
+        }) == 2);
 }
 
 TEST_CASE_FIXTURE(Tuner,

@@ -224,6 +224,12 @@ TEST_CASE_FIXTURE(Pair, "a buffer that one side declares as scratch is ignored o
   const core::OutputCheck equal{OutputMatch::equal, "all of b is identical", 0};
   CHECK(head_of(plain, marked).output == equal);
   CHECK(head_of(marked, plain).output == equal);
+
+  const auto all =
+      side(shader, R"("groups": 4, "buffers": {"b": {"scratch": true}, "c": {"scratch": true}})");
+  CHECK(head_of(all, plain).output.value().detail == "the base writes nothing but scratch");
+  CHECK(head_of(plain, all).output.value().detail ==
+        "all that the base writes is scratch for the head");
 }
 
 TEST_CASE_FIXTURE(Pair, "an output that only seldom varies is not taken for a difference") {
