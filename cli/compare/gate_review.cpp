@@ -26,11 +26,6 @@ OutputMatch match_of(const core::ComparisonRow& row) {
   return row.output ? row.output->match : OutputMatch::unchecked;
 }
 
-/// A first description changes nothing that the base had stated.
-bool is_redescribed(const Kernel& base, const Kernel& head) {
-  return !base.is_bare && !head.is_bare && base.description != head.description;
-}
-
 /// By what fraction the buffers that both sides have are larger on the head, apart from scratch.
 double growth(const core::Result& base, const core::Result& head, const KernelChange& change) {
   double before = 0;
@@ -44,9 +39,24 @@ double growth(const core::Result& base, const core::Result& head, const KernelCh
   return before > 0 ? after / before - 1 : 0;
 }
 
-/// A capture expects what it wrote itself, which says nothing of an edit.
-bool is_output_checked(const core::ComparisonRow& row, const core::Result& head) {
-  return match_of(row) != OutputMatch::unchecked || (head.verified && head.calls == 0);
+double touched_share(const core::Result& result) {
+  double touched = 0;
+  double bytes = 0;
+  for (const core::BufferUse& use : result.buffers) {
+    touched += static_cast<double>(std::max(use.read, use.written));
+    bytes += static_cast<double>(use.bytes);
+  }
+  return bytes > 0 ? touched / bytes : 1;
+}
+
+bool is_edit(const KernelChange& change, core::ResultPair sides, bool is_resized) {
+  // An edit of comments leaves the hash as it was.
+  if ((change.code && sides.base->shader_hash != sides.head->shader_hash) || change.wiring) {
+    return true;
+  }
+  // A dispatch has to follow the size of its data.
+  return is_resized ? touched_share(*sides.head) < 0.9 * touched_share(*sides.base)
+                    : change.dispatch_sizes;
 }
 
 }  // namespace
@@ -69,9 +79,8 @@ GateReview::GateReview(Scope scope, const core::JobSpec& spec, const MatchedCase
   for (const auto& [name, later] : kernels_of(spec.head->benchmarks)) {
     const auto found = in_base.find(name);
     if (found == in_base.end()) continue;
-    const Kernel& earlier = found->second;
-    changes_[name] = change_between(earlier, later);
-    const bool has_changed = changes_[name].code || is_redescribed(earlier, later);
+    const KernelChange& change = changes_[name] = change_between(found->second, later);
+    const bool has_changed = change.code || change.wiring || change.dispatch_sizes;
     if (has_changed && !keeps_a_case.contains(name)) without_case_.insert(name);
   }
 }
@@ -89,43 +98,46 @@ void GateReview::apply(core::Job& job, bool any_output) {
   for (const core::ResultPair pair : core::pair_sides(job.results)) {
     if (pair.base != nullptr && pair.head != nullptr) results.emplace(label_of(*pair.base), pair);
   }
-  std::set<std::string> judged;
   for (const core::ComparisonRow& row : job.comparison->rows) {
-    const std::string& name = row.series.benchmark;
-    const std::string label = label_of(row.series);
-    const auto found = results.find(label);
-    if (!row.head || found == results.end()) continue;
-    const auto [base, head] = found->second;
-    const KernelChange& change = changes_[name];
-    const bool is_dropped = did_other_work(row, *base, *head, change);
-    if (is_dropped) (reshaped_.contains(label) ? dropped_ : resized_).insert(label);
-    // An edit of comments leaves the hash as it was, and a dispatch may only follow the data's
-    // size.
-    const bool is_edit = (change.code && base->shader_hash != head->shader_hash) || change.wiring ||
-                         (change.dispatch_sizes && !is_dropped);
-    // A compile-only job has no outputs.
-    if (!is_edit || !row.output || any_output || without_case_.contains(name)) continue;
-    if (!is_output_checked(row, *head)) {
-      without_output_.insert(name);
-    } else {
-      (is_dropped ? without_row_ : judged).insert(name);
-    }
+    const auto found = results.find(label_of(row.series));
+    if (row.head && found != results.end()) review(row, found->second, any_output);
   }
   for (const std::string& name : without_row_) without_output_.erase(name);
-  for (const std::string& name : judged) {
+  for (const std::string& name : judged_) {
     without_output_.erase(name);
     without_row_.erase(name);
   }
   drop_rows(job);
 }
 
+void GateReview::review(const core::ComparisonRow& row, core::ResultPair sides, bool any_output) {
+  const std::string& name = row.series.benchmark;
+  const std::string label = label_of(row.series);
+  const KernelChange& change = changes_[name];
+  const bool is_dropped = did_other_work(row, *sides.base, *sides.head, change);
+  if (is_dropped) (reshaped_.contains(label) ? dropped_ : resized_).insert(label);
+  // A compile-only job has no outputs.
+  if (!row.output || any_output || without_case_.contains(name)) return;
+  if (!is_edit(change, sides, resized_.contains(label))) return;
+  if (match_of(row) == OutputMatch::unchecked) {
+    without_output_.insert(name);
+    return;
+  }
+  // New code needs a time, and only an expectation says what is right for another size.
+  const bool needs_row = change.code || match_of(row) != OutputMatch::verified;
+  (is_dropped && needs_row ? without_row_ : judged_).insert(name);
+}
+
 bool GateReview::did_other_work(const core::ComparisonRow& row, const core::Result& base,
                                 const core::Result& head, const KernelChange& change) const {
   const bool is_compared =
       match_of(row) == OutputMatch::equal || match_of(row) == OutputMatch::different;
-  if (reshaped_.contains(label_of(base))) return !is_compared;
-  const bool has_other_images = row.output && change.image_sizes;
   const double grown = growth(base, head, change);
+  if (reshaped_.contains(label_of(base))) {
+    return !is_compared ||
+           (match_of(row) == OutputMatch::different && std::abs(grown) > least_growth);
+  }
+  const bool has_other_images = row.output && change.image_sizes;
   if (!change.code) return has_other_images || std::abs(grown) > least_growth;
   // Smaller buffers may be the edit itself, as with narrower floats, and they excuse no slowdown.
   return !is_compared && (has_other_images || grown > least_growth);
@@ -177,8 +189,8 @@ std::vector<std::string> GateReview::notes() const {
       "The edit of {} is unchecked, since its sizes changed too: change them in a step of their "
       "own, or give --any-output.");
   add(without_output_,
-      "The edit of {} is unchecked, since its outputs do not compare: change sizes and inputs in a "
-      "step of their own, add an `expect`, or give --any-output.");
+      "The edit of {} is unchecked, since its outputs do not compare: change inputs in a step of "
+      "their own and sizes through `params`, `expect` the whole output, or give --any-output.");
   add(renames_.lost,
       "The edit of {} is unchecked, since no one kernel takes its place: rename or remove it in a "
       "step of its own.");

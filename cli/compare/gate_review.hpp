@@ -11,6 +11,7 @@
 #include "cli/compare/kernels.hpp"
 #include "cli/compare/renames.hpp"
 #include "core/model/job.hpp"
+#include "core/model/pairing.hpp"
 #include "core/work/selector.hpp"
 
 namespace vkdyno::cli {
@@ -47,6 +48,7 @@ class GateReview {
   std::vector<std::string> notes() const;
 
  private:
+  void review(const core::ComparisonRow& row, core::ResultPair sides, bool any_output);
   bool did_other_work(const core::ComparisonRow& row, const core::Result& base,
                       const core::Result& head, const KernelChange& change) const;
   void drop_rows(core::Job& job) const;
@@ -57,6 +59,7 @@ class GateReview {
   std::set<std::string> reshaped_;        ///< The base's cases whose partners have other values.
   std::set<std::string> dropped_;         ///< Those of them whose rows were taken out.
   std::set<std::string> resized_;         ///< Other cases whose rows were, for their sizes.
+  std::set<std::string> judged_;          ///< Edited kernels that a row speaks for.
   std::set<std::string> without_case_;    ///< Changed kernels of which no case keeps its values.
   std::set<std::string> without_row_;     ///< Edited kernels whose right outputs have no time.
   std::set<std::string> without_output_;  ///< Edited kernels whose outputs nothing checked.

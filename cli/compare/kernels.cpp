@@ -1,6 +1,5 @@
 #include "cli/compare/kernels.hpp"
 
-#include <algorithm>
 #include <ranges>
 #include <utility>
 
@@ -34,46 +33,6 @@ std::string settings_of(const core::Description& description) {
   return core::to_json(settings);
 }
 
-std::set<core::Amount> sizes_in(const core::Description& description) {
-  std::set<core::Amount> sizes;
-  for (const auto& [name, buffer] : description.buffers) {
-    if (buffer.count) sizes.insert(*buffer.count);
-  }
-  for (const auto& [name, image] : description.images) {
-    sizes.insert(image.size.begin(), image.size.end());
-  }
-  for (const core::DispatchSpec& step : description.all_steps()) {
-    sizes.insert(step.invocations.begin(), step.invocations.end());
-  }
-  return sizes;
-}
-
-/// It stays as it is when buffers are renamed, or resized along with the constants that hold sizes.
-std::string wiring_of(const core::Description& description) {
-  const auto without_sizes = [sizes = sizes_in(description)](core::Constants constants) {
-    for (auto& [name, values] : constants) {
-      const auto is_size = [&](const core::Amount& value) { return sizes.contains(value); };
-      std::ranges::replace_if(values, is_size, core::Amount("size"));
-    }
-    return constants;
-  };
-  core::Description wiring;
-  std::map<std::string, std::size_t> numbers;
-  for (core::DispatchSpec& step : description.all_steps()) {
-    for (core::BindSpec& bound : step.bind | std::views::values | std::views::join) {
-      bound.name = std::to_string(numbers.emplace(bound.name, numbers.size()).first->second);
-      bound.bytes.reset();
-    }
-    wiring.steps.push_back({.push = without_sizes(step.push),
-                            .push_bytes = step.push_bytes,
-                            .bind = step.bind,
-                            .repeat = step.repeat});
-  }
-  wiring.uniforms = without_sizes(description.uniforms);
-  wiring.samplers = description.samplers;
-  return core::to_json(wiring);
-}
-
 void add_sizes(const core::Description& description, Kernel& kernel) {
   for (const core::DispatchSpec& step : description.all_steps()) {
     kernel.dispatch_sizes +=
@@ -100,7 +59,7 @@ void add_described(DescriptionFile file, const core::Files& files, Kernel& kerne
     kernel.cases += core::case_label({}, params) + '\n';
   }
   kernel.settings += settings_of(description) + '\n';
-  kernel.wiring += wiring_of(description) + '\n';
+  kernel.wiring.add(description);
   add_sizes(description, kernel);
   description.for_each_file([](std::string& path, core::Description::FileKind) { path.clear(); });
   description.include_dirs.clear();
@@ -115,7 +74,7 @@ KernelChange change_between(const Kernel& earlier, const Kernel& later) {
   const bool is_described = !earlier.is_bare && !later.is_bare;
   KernelChange change{
       .code = !earlier.has_same_code(later),
-      .wiring = is_described && earlier.wiring != later.wiring,
+      .wiring = is_described && !earlier.wiring.is_like(later.wiring),
       .dispatch_sizes = is_described && earlier.dispatch_sizes != later.dispatch_sizes,
       .scratch = earlier.scratch};
   change.scratch.insert(later.scratch.begin(), later.scratch.end());

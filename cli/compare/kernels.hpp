@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "cli/compare/wiring.hpp"
 #include "core/base/function_ref.hpp"
 #include "core/work/work.hpp"
 
@@ -19,8 +20,7 @@ struct Kernel {
   std::string sources;            ///< The contents of the shaders and their includes, or a script.
   std::string settings;           ///< What else makes its code: macros, constants, workgroup sizes.
   std::string description;        ///< Without its paths and parameters.
-  std::string
-      wiring;  ///< What its code is given, apart from data: push constants, bindings, steps.
+  Wiring wiring;
   std::string dispatch_sizes;
   std::map<std::string, std::string> image_sizes;
   std::set<std::string> scratch;  ///< The names of such buffers and images.

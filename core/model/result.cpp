@@ -24,7 +24,7 @@ void describe(Codec& codec, OutputCheck& check) {
   codec.type("OutputCheck");
   codec.required("match", check.match,
                  "Whether the head wrote what the base wrote. `verified` sides could not be "
-                 "compared, but each meets its own expectation.");
+                 "compared, but the head meets an expectation of half of each output or more.");
   codec.sparse("detail", check.detail,
                "How the outputs were compared, where they differ, or why they were not compared.",
                message_rule);

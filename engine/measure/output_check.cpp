@@ -354,18 +354,22 @@ bool check_outputs(Measurement& base, Measurement& head, std::optional<double> t
     // A capture expects what it wrote itself, which says nothing once code or constants change.
     const bool unchanged =
         same_code && have_same_push_constants(base.timed_plan(), head.timed_plan());
-    const bool vouched_for = base.timed_plan().checks.verify && head.timed_plan().checks.verify &&
-                             (unchanged || head.record.common.calls == 0);
+    const Checks& checks = head.timed_plan().checks;
+    const bool vouched_for =
+        checks.verify && (head.record.common.calls > 0 ? unchanged : !checks.is_spot_check);
+    const bool are_both_expected = vouched_for && base.timed_plan().checks.verify;
     const auto run_on_bases_inputs = [&] {
       check = check_on_data_of(*reference, head, *found, *unsteady, names, allowed).value_or(check);
     };
-    if (vouched_for) {
-      check.match = OutputMatch::verified;
-      check.detail += ", but each side meets its own expectation";
-    } else if (!same_code && have_different_inputs(base.timed_plan(), head.timed_plan()) &&
-               !head.attempt("running it on the base's inputs", run_on_bases_inputs)) {
+    if (!are_both_expected && !same_code &&
+        have_different_inputs(base.timed_plan(), head.timed_plan()) &&
+        !head.attempt("running it on the base's inputs", run_on_bases_inputs)) {
       base.session.release();
       return false;
+    }
+    if (vouched_for && check.match == OutputMatch::unchecked) {
+      check.match = OutputMatch::verified;
+      check.detail += ", but the head meets its expectation";
     }
   }
   head.record.common.output = std::move(check);

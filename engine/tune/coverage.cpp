@@ -55,15 +55,18 @@ std::optional<std::string> left_unwritten(CoveredRun part, CoveredRun whole,
       part.coverage == whole.coverage) {
     return std::nullopt;
   }
+  const bool has_steps = dispatches_in(part.run.one->timed_plan().timed({})).size() > 1;
   std::vector<std::string> gaps;
   for (std::size_t range = 0; range < part.coverage.size(); ++range) {
     const std::uint64_t gap = whole.coverage[range] - part.coverage[range];
     // A number that is within the tolerance of zero may count as written in only one of the runs.
-    const std::uint64_t slack = gap / 20;
+    std::uint64_t slack = gap / 20;
+    // A later step that reads what an earlier one left out also spoils the gap's neighbours.
+    if (has_steps) slack += std::min(8 * gap, part.coverage[range] / 4);
     const std::uint64_t differing = count_differing(whole.run, part.run, range, tolerance);
     if (differing > gap + slack) return std::nullopt;
     if (differing == 0) continue;
-    gaps.push_back(std::format("{} of {}", core::counted(differing, "number"),
+    gaps.push_back(std::format("{} of {}", core::counted(std::min(differing, gap), "number"),
                                ranges_of(whole.run)[range].name));
   }
   return gaps.empty() ? std::nullopt : std::optional(core::join(gaps, " and "));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <tuple>
 
 #include "core/base/text.hpp"
@@ -109,7 +110,16 @@ class Ranking {
 
 std::string why_no_winner(const Screening& screening) {
   if (screening.size() == 0) return "`where` allows no setting";
-  if (std::string doubt = screening.referee().doubt(); !doubt.empty()) return doubt;
+  if (std::string doubt = screening.referee().doubt(); !doubt.empty()) {
+    const SettingSpace& space = screening.space();
+    if (screening.referee().oracle() == core::Oracle::majority && !space.present().empty() &&
+        !space.borrows_present()) {
+      doubt.insert(
+          0, std::format("the present setting, {}, {}, and ", core::case_label("", space.present()),
+                         screening.present() ? "cannot run" : "lacks values"));
+    }
+    return doubt;
+  }
   return screening.tried() == 0 ? "no setting was tried"
                                 : "none of the settings ran and gave the right output";
 }

@@ -283,20 +283,21 @@ std::string Referee::doubt() const {
     return std::format("the kernel writes {}; give `expect`, or --any-output",
                        describe_nothing(*outputs_[0].first->measurement));
   }
+  const std::string remedy =
+      "; `expect` the whole output, or give all the values of a right setting as "
+      R"(`"chosen": [{"choice": {"NAME": VALUE}}]`)";
   const std::string advice =
-      "; `expect` the whole output, or give `chosen` all the values of a right setting. If a "
-      "buffer should "
-      R"(differ between settings, give it `"scratch": true`, or give --any-output)";
+      remedy + R"(. If a buffer should differ between settings, give it `"scratch": true`)";
   if (!leading) return "the settings give different outputs, and none is the most common" + advice;
   const KnownOutput& leader = outputs_[*leading];
   const bool is_present = oracle_ == Oracle::present;
   const std::string_view who = is_present ? "the kernel as it is written" : "most settings";
   const std::string_view ending = is_present ? "s" : "";
   if (!leader.gap.empty()) {
-    return std::format("{} leave{} {}{}", who, ending, leader.gap, advice);
+    return std::format("{} leave{} {}{}", who, ending, leader.gap, remedy);
   }
   if (!leader.unread.empty())
-    return std::format("{} read{} {}{}", who, ending, leader.unread, advice);
+    return std::format("{} read{} {}{}", who, ending, leader.unread, remedy);
   if (const KnownOutput* rival = rival_of_defaults()) {
     if (rival->count == 1) return std::format("no other setting agrees with {}{}", who, advice);
     return std::format("{} settings, such as {}, agree on another output than that of {}{}",
@@ -307,7 +308,7 @@ std::string Referee::doubt() const {
         "most settings give another output than {}, which has each name's first value{}",
         name_of(*outputs_.front().first), advice);
   }
-  return "only one distinct setting ran, so nothing confirms its output" + advice;
+  return "only one distinct setting ran, so nothing confirms its output" + remedy;
 }
 
 bool Referee::needs(const Candidate& candidate) const {

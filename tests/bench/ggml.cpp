@@ -4,6 +4,7 @@
 #include <cctype>
 #include <cmath>
 #include <format>
+#include <limits>
 #include <regex>
 #include <stdexcept>
 
@@ -144,7 +145,7 @@ void add_agreement(Figures& figures, const std::vector<core::Result>& kernels,
 void add_layer_cost(Figures& figures, const std::vector<PerfCase>& captured,
                     const std::vector<PerfCase>& plain) {
   double sum = 0;
-  double worst = -INFINITY;
+  double worst = -std::numeric_limits<double>::infinity();
   for (std::size_t i = 0; i < plain.size(); ++i) {
     const double slowdown = std::log(captured.at(i).seconds / plain[i].seconds);
     sum += slowdown;

@@ -214,6 +214,55 @@ TEST_CASE("an `expect` checks an edit, but gives it no time to compare") {
   CHECK(project.comparison().unchecked_edits == Names{"gpu/k.json"});
 }
 
+TEST_CASE("an `expect` of a few numbers checks no edit") {
+  const Project project;
+  project.write("gpu/k.comp", kernel("5"));
+  project.write("gpu/k.json",
+                description("n / 2", R"(, "expect": [{"buffer": "y", "values": [5, 5]}])"));
+  CHECK(project.comparison().unchecked_edits == Names{"gpu/k.json"});
+}
+
+TEST_CASE("a resize passes if its dispatch and constants follow, or its output is expected") {
+  const Project project;
+  project.write("gpu/k.comp", R"(#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) writeonly buffer Output { uint y[]; };
+layout(push_constant) uniform P { uint groups; uint shift; };
+void main() { y[gl_GlobalInvocationID.x] = groups << shift; })");
+  const auto unchecked = [&](int count, int groups, int shift, std::string_view more = "") {
+    project.write("gpu/k.json", std::format(R"({{"shader": "k.comp", "groups": {1},
+        "push": {{"groups": {1}, "shift": {2}}}, "buffers": {{"y": {{"count": {0}}}}}{3}}})",
+                                            count, groups, shift, more));
+    return project.comparison().unchecked_edits.size();
+  };
+  unchecked(256, 4, 8);
+  project.commit();
+  CHECK(unchecked(512, 8, 8) == 0);
+  CHECK(unchecked(512, 4, 8) == 1);
+  CHECK(unchecked(512, 8, 1) == 1);
+  CHECK(unchecked(512, 8, 1, R"(, "expect": [{"buffer": "y", "fill": 16}])") == 0);
+}
+
+TEST_CASE("new parameters pass with what is no edit, and their outputs need not be the old ones") {
+  const Project project;
+  project.write("gpu/k.json", description("n", R"(, "work": {"B": "8 * n"})", "[64, 192]"));
+  CHECK(project.comparison().unchecked_edits.empty());
+
+  project.write("gpu/k.comp", R"(#version 450
+layout(binding = 0) readonly buffer Input { uint x[]; };
+layout(binding = 1) writeonly buffer Output { uint sum; };
+void main() { uint s = 0; for (int i = 0; i < x.length(); ++i) s += x[i]; sum = s; })");
+  const auto sum_of = [&](int count) {
+    project.write("gpu/k.json", std::format(R"({{"shader": "k.comp", "params": {{"n": {}}},
+        "groups": 1, "buffers": {{"x": {{"count": "n", "fill": "i"}}}}}})",
+                                            count));
+  };
+  sum_of(100);
+  project.commit();
+  sum_of(200);
+  CHECK(kernels_in(project.comparison()) == Names{"gpu/bare.comp"});
+}
+
 TEST_CASE("a kernel whose outputs never compare holds up only its own edits") {
   const Project project;
   const auto idle = [](int limit) {
@@ -320,17 +369,20 @@ void main() {
     bool is_all_scratch = false;
     int add = 3;
     int rows = 8;
+    bool is_swapped = false;
   };
   const auto describe = [&](const Passes& one) {
-    project.write("gpu/twice.json",
-                  std::format(R"({{"shader": "twice.comp", "invocations": [{2}, {6}],
+    project.write(
+        "gpu/twice.json",
+        std::format(R"({{"shader": "twice.comp", "invocations": [{2}, {6}],
       "push": {{"width": {2}, "add": {5}}},
       "images": {{"{0}": {{"size": [{2}, 8]}}, "{1}": {{"size": [{3}, 8], "scratch": true}},
                   "out": {{"size": [{2}, 8], "scratch": {4}}}}},
-      "steps": [{{"bind": {{"from": "{0}", "to": "{1}"}}}},
-                {{"bind": {{"from": "{1}", "to": "out"}}}}]}})",
-                              one.input, one.between, one.width, one.width + one.padding,
-                              one.is_all_scratch, one.add, one.rows));
+      "steps": [{{"bind": {{"from": "{0}", "to": "{7}"}}}},
+                {{"bind": {{"from": "{7}", "to": "{8}"}}}}]}})",
+                    one.input, one.between, one.width, one.width + one.padding, one.is_all_scratch,
+                    one.add, one.rows, one.is_swapped ? "out" : one.between,
+                    one.is_swapped ? one.between : "out"));
   };
   describe({});
   project.commit();
@@ -363,6 +415,10 @@ void main() {
   CHECK(harmless.unchecked_edits.empty());
   CHECK(kernels_in(harmless, Verdict::different).empty());
   CHECK(harmless.missing.empty() == (passes.width == 16));
+  passes.is_swapped = true;
+  describe(passes);
+  CHECK(project.gate().status != 0);
+  passes.is_swapped = false;
   passes.add = 5;
   describe(passes);
   CHECK(project.gate().status == status_if_edited);

@@ -281,6 +281,31 @@ TEST_CASE_FIXTURE(Tuner, "one setting alone is no majority") {
   CHECK(contains(tuning.reason, "nothing confirms its output"));
 }
 
+TEST_CASE_FIXTURE(Tuner, "a majority's holes are seen where a later step spreads them") {
+  write("k.comp", R"(#version 450
+layout(local_size_x = LX) in;
+layout(binding = 0, r32ui) uniform readonly uimage2D from;
+layout(binding = 1, r32ui) uniform writeonly uimage2D to;
+void main() {
+  const ivec2 at = ivec2(gl_GlobalInvocationID);
+  imageStore(to, at, 1 + imageLoad(from, at) + imageLoad(from, ivec2(min(at.x + 2, 135), at.y)));
+})");
+  write("k.json", R"json({"shader": "k.comp", "tune": {"LX": [16, 32, 64, 8]},
+      "groups": ["floor(136 / LX)", 4],
+      "images": {"in": {"size": [136, 4]}, "mid": {"size": [136, 4], "scratch": true},
+                 "out": {"size": [136, 4]}},
+      "steps": [{"bind": {"from": "in", "to": "mid"}}, {"bind": {"from": "mid", "to": "out"}}]})json");
+  const std::string reason = tune({}, 1).tuning.at(0).reason;
+  CHECK(contains(reason, "most settings leave 32 numbers of out unchanged, which {LX=8} writes"));
+  CHECK_FALSE(contains(reason, "--any-output"));
+}
+
+TEST_CASE_FIXTURE(Tuner, "a report without a winner says why `chosen` was no reference") {
+  describe(R"("tune": {"WAY": [1, 2], "MORE": [1]}, "work": {"B": "MORE"},
+              "chosen": {"choice": {"WAY": 1}})");
+  CHECK(contains(tune({}, 1).tuning.at(0).reason, "the present setting, {WAY=1}, lacks values"));
+}
+
 TEST_CASE_FIXTURE(Tuner, "an output with holes is not right, though it is the default or common") {
   write("k.comp", tiled);
   describe(R"("tune": {"WIDTH": [32, 64]}, "spec": {"WIDTH": "WIDTH"})");

@@ -39,6 +39,8 @@ TEST_CASE_FIXTURE(Pair, "sides that cannot be compared are said to be unchecked"
                                   with));
   };
   CHECK(head_of(expecting(1), expecting(2)).output->match == OutputMatch::verified);
+  CHECK(head_of(filled(1), expecting(2)).output->match == OutputMatch::verified);
+  CHECK(head_of(expecting(1), filled(2)).output->match == OutputMatch::unchecked);
 
   const std::string clock =
       "#version 450\n#extension GL_ARB_shader_clock : require\nlayout(local_size_x = 64) in;\n"
