@@ -23,7 +23,7 @@ const std::vector<Meaning>& meanings() {
                     "max_dispatch_width", "max_warps_sm"}},
       {"B", lower, {"code_size", "binary_size", "lds_size", "scratch", "scratch_size", "spill_size",
                     "scratch_memory_size", "workgroup_memory_size", "slm_size", "stack_size",
-                    "local_memory_size", "shared_memory_size"}},
+                    "local_memory_size", "shared_memory_size", "shared_size"}},
       {"vec4", lower, {"const_file_size"}},
       {"cycles", lower, {"cycles", "cycle_count", "static_cycle_count", "latency",
                          "inverse_throughput", "estimated_cycles_stalled_on_ss",
