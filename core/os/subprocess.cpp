@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -70,7 +71,8 @@ Subprocess::Subprocess(const Spawn& spawn) {
   if (id_ == 0) {
     become(spawn, descriptors, ends[1], command.data(), environment.data());
     cause = errno;
-    _exit(write(ends[1], &cause, sizeof cause) < 0 ? 126 : 127);
+    // Sanitizers hook _exit(), and would report the parent's threads as this process's leaks.
+    syscall(SYS_exit_group, write(ends[1], &cause, sizeof cause) < 0 ? 126 : 127);
   }
   close(ends[1]);
   while (read(ends[0], &cause, sizeof cause) < 0 && errno == EINTR) {
