@@ -1,7 +1,6 @@
 // Capture, beside the benchmark of the program that is captured. That is ggml's `test-backend-ops`,
 // which must be on PATH and have its Vulkan back end.
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <format>
 #include <limits>
@@ -84,10 +83,8 @@ std::vector<PerfCase> perf_cases(const std::string& out) {
   static const std::regex line(R"(((\w+)\(\S+\)): +(\d+) runs - +([\d.]+) us/run - +(\d+) kB/run)");
   std::vector<PerfCase> cases;
   for (std::sregex_iterator at(out.begin(), out.end(), line), end; at != end; ++at) {
-    std::string operation = at->str(2);
-    for (char& c : operation) c = static_cast<char>(std::tolower(c));
-    cases.push_back({at->str(1), operation, std::stoll(at->str(3)), 1e-6 * std::stod(at->str(4)),
-                     1024 * std::stod(at->str(5))});
+    cases.push_back({at->str(1), core::lower_case(at->str(2)), std::stoll(at->str(3)),
+                     1e-6 * std::stod(at->str(4)), 1024 * std::stod(at->str(5))});
   }
   if (cases.empty()) throw std::runtime_error("ggml timed nothing:\n" + out);
   return cases;
